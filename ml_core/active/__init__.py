@@ -1,0 +1,1 @@
+"""Active learning: the fast loop, its query strategies, and its replay on known labels."""

@@ -1,0 +1,1 @@
+"""One light declaration for each method, in a file for each family."""

@@ -1,0 +1,59 @@
+"""The declaration of a method. Its command line and its reference entry derive from this."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Settings(BaseModel):
+    """What every method can be told. Each field becomes a flag and a keyword argument."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    seed: int = Field(0, ge=0, description="the same seed and inputs give the same result")
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file of records that a method takes, as the keyword argument `name`."""
+
+    name: str
+    purpose: str
+    labelled: bool
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    family: str
+    purpose: str
+    paper: str
+    inputs: tuple[Input, ...]
+    settings: type[Settings]
+    output: str  # the kind of artifact
+    # Import paths, so that listing the catalog loads no learning code.
+    function_path: str
+    result_path: str
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return pkgutil.resolve_name(self.function_path)
+
+    @property
+    def result_class(self) -> Any:
+        return pkgutil.resolve_name(self.result_path)
+
+    def describe(self) -> dict[str, Any]:
+        plain = {
+            name: getattr(self, name) for name in ("name", "family", "purpose", "paper", "output")
+        }
+        inputs = [vars(entry) for entry in self.inputs]
+        return {
+            **plain,
+            "inputs": inputs,
+            "settings": self.settings.model_json_schema()["properties"],
+        }

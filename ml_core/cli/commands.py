@@ -1,0 +1,124 @@
+"""What each command does. Results go to standard output, and all else to standard error.
+
+Imports stand inside the commands, so that each pays only for what it uses.
+"""
+
+import argparse
+import json
+import pkgutil
+import sys
+from dataclasses import fields
+
+from ml_core.data.readers import RecordReader, read_labelled
+from ml_core.data.tables import ReadOptions
+from ml_core.data.writers import delimited_chunks, write_records
+from ml_core.errors import InputError
+
+
+def methods(arguments: argparse.Namespace) -> None:
+    from ml_core.catalog.methods import METHODS
+
+    if arguments.json:
+        print(json.dumps([method.describe() for method in METHODS.values()], indent=2))
+        return
+    width = max(map(len, METHODS))
+    for method in METHODS.values():
+        print(f"{method.name:{width}}  {method.purpose}")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ml_core import runner
+    from ml_core.catalog.methods import find_method
+    from ml_core.cli.method_flags import parser_for
+    from ml_core.cli.progress_bars import progress_bars
+
+    flags = parser_for(find_method(arguments.method)).parse_args(arguments.flags)
+    options = _read_options(flags)
+    given = {name: value for name, value in vars(flags).items() if name not in vars(options)}
+    with progress_bars() as progress:
+        manifest = runner.run(arguments.method, read_options=options, progress=progress, **given)
+    _print_scores(manifest.metrics)
+    print(f"Saved to {flags.out}", file=sys.stderr)
+
+
+def predict(arguments: argparse.Namespace) -> None:
+    from ml_core import runner
+    from ml_core.cli.progress_bars import progress_bars
+
+    reader = RecordReader(arguments.file, _read_options(arguments))
+    for _ in reader:  # a fault late in the file must not leave half an answer
+        pass
+    model = runner.load(arguments.model)
+    with progress_bars() as progress:
+        sys.stdout.writelines(delimited_chunks(model.predict_rows(reader, progress), "\t"))
+    _print_notes(reader)
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    from ml_core import runner
+    from ml_core.cli.progress_bars import progress_bars
+
+    records = read_labelled(arguments.file, _read_options(arguments))
+    model = runner.load(arguments.model)
+    try:
+        with progress_bars() as progress:
+            scores = model.evaluate(records, progress)
+    except InputError as error:
+        raise InputError(f"{arguments.file}, {error}") from error
+    if arguments.json:
+        print(json.dumps(scores))
+    else:
+        _print_scores(scores)
+
+
+def simulate(arguments: argparse.Namespace) -> None:
+    from ml_core.cli.progress_bars import progress_bars
+
+    paths = (arguments.pool, arguments.test, arguments.train)
+    datasets = [read_labelled(path, _read_options(arguments)) if path else [] for path in paths]
+    # By name, as the catalog names its methods: the web process imports this package.
+    simulation_class = pkgutil.resolve_name("ml_core.active.simulation:Simulation")
+    steps = []
+    with progress_bars() as progress:
+        settings = (arguments.encoder, arguments.starter, arguments.order)
+        simulation = simulation_class(*datasets, *settings, progress)
+        for step in simulation.run(
+            arguments.strategy, arguments.budget, arguments.batch, arguments.seed
+        ):
+            progress("Labelling", step.labels, arguments.budget)
+            steps.append({"labels": step.labels, **step.scores})
+    if arguments.json:
+        print(json.dumps(steps))
+        return
+    columns = list(steps[-1])
+    rows = ([_number(step[name]) if name in step else "" for name in columns] for step in steps)
+    sys.stdout.writelines(delimited_chunks([columns, *rows], "\t"))
+
+
+def convert(arguments: argparse.Namespace) -> None:
+    reader = RecordReader(arguments.source, _read_options(arguments))
+    write_records(reader, arguments.target)
+    _print_notes(reader)
+
+
+def _read_options(arguments: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(
+        **{field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
+    )
+
+
+def _print_notes(reader: RecordReader) -> None:
+    notes = reader.notes()
+    if reader.roles and reader.roles.text.casefold() != "text" and not reader.options.text_column:
+        notes.insert(0, f'Took "{reader.roles.text}" for the text.')
+    for note in notes:
+        print(f"{reader.name}: {note}", file=sys.stderr)
+
+
+def _print_scores(scores: dict[str, float]) -> None:
+    for name, value in scores.items():
+        print(f"{name}\t{_number(value)}")
+
+
+def _number(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.4f}"

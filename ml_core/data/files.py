@@ -1,0 +1,56 @@
+"""Opening a file as bytes or as text, packed or not."""
+
+import codecs
+import gzip
+import io
+from pathlib import Path
+from typing import BinaryIO, TextIO, cast
+
+from charset_normalizer import from_bytes
+
+from ml_core.errors import InputError
+
+# In order of trust: almost any bytes are valid Windows-1252, and few are UTF-8 by chance.
+_GUESSED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SAMPLE_BYTES = 2**23
+_PLAIN_BYTES = bytes(range(1, 128))
+
+
+def format_of(name: str) -> str:
+    """Return a file name's extension in lower case, looking past `.gz`."""
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
+def open_bytes(path: Path, mode: str = "rb") -> BinaryIO:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    return cast(BinaryIO, opener(path, mode))
+
+
+def guess_encoding(path: Path) -> str:
+    with open_bytes(path) as stream:
+        sample = stream.read(_SAMPLE_BYTES)
+    if len(sample) == _SAMPLE_BYTES:
+        # End between two characters: at a space or line end, on an even byte for UTF-16.
+        gaps = (end for end in range(len(sample) - 2, 0, -2) if sample[end] <= ord(" "))
+        sample = sample[: next(gaps, None)]
+    matches = from_bytes(sample, cp_isolation=_GUESSED_ENCODINGS, threshold=float("inf"))
+    for encoding in _GUESSED_ENCODINGS:
+        for match in matches:
+            # Another alphabet read as Windows-1252 comes out as little but accented letters.
+            is_garbled = (
+                encoding == "cp1252" and len(sample.translate(None, _PLAIN_BYTES)) > len(sample) / 4
+            )
+            if encoding in match.could_be_from_charset and not is_garbled:
+                return encoding
+    raise InputError(
+        "this is not UTF-8, UTF-16 or Western European text. Choose its encoding (--encoding), "
+        "or save it as CSV UTF-8."
+    )
+
+
+def as_text(stream: BinaryIO, encoding: str) -> TextIO:
+    """Decode a stream. Every kind of line end becomes a line feed."""
+    try:
+        return io.TextIOWrapper(stream, encoding=codecs.lookup(encoding).name)
+    except LookupError as error:
+        raise InputError(f'"{encoding}" is not an encoding. Try utf-8 or windows-1251.') from error

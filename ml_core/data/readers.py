@@ -1,0 +1,169 @@
+"""Reading records from any supported file. The web import and the command line share this."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO
+
+from ml_core.data.columns import Roles, assign_roles, is_value
+from ml_core.data.delimited import read_delimited
+from ml_core.data.files import as_text, format_of, guess_encoding, open_bytes
+from ml_core.data.json_rows import read_json
+from ml_core.data.labels import standard_label
+from ml_core.data.limits import MAX_ROWS, MAX_UNPACKED_BYTES
+from ml_core.data.records import Record
+from ml_core.data.tables import SAMPLE_ROWS, ReadOptions, Row, RowError, Table
+from ml_core.errors import InputError
+
+TABLE_FORMATS = (".csv", ".tsv", ".tab")
+JSON_FORMATS = (".json", ".jsonl", ".ndjson")
+LINE_FORMATS = (".txt", ".text", "")
+READABLE_FORMATS = (*TABLE_FORMATS, ".xlsx", *JSON_FORMATS, *LINE_FORMATS)
+
+
+class RecordReader:
+    """Streams a file's records. Its attributes say how the file was read, as far as it got."""
+
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        options: ReadOptions | None = None,
+        name: str | None = None,
+    ) -> None:
+        self.path = Path(path)
+        self.options = options or ReadOptions()
+        self.name = name or str(path)
+        self.encoding: str | None = None
+        self.sheets: list[str] = []
+        self.sheet: str | None = None
+        self.columns: list[str] = []
+        self.roles: Roles | None = None
+        self.has_header = True
+        self.title_lines: list[int] = []
+        self.textless_lines: list[int] = []
+        self.bytes_read = 0
+        self._row_word = "line"
+
+    def __iter__(self) -> Iterator[Record]:
+        with self._errors_explained(), open_bytes(self.path) as stream, ExitStack() as opened:
+            table = self._table(stream, opened)
+            sample = list(islice(table.rows, SAMPLE_ROWS))
+            used = {name for row in sample for name in row.values}
+            self.columns = [
+                name for name in table.columns if name in used or not name.startswith("column ")
+            ]
+            self.has_header, self.title_lines = table.has_header, table.title_lines
+            self._row_word, self.textless_lines = table.row_word, []
+            if not sample:
+                raise InputError("there are no messages in it.")
+            self.roles = assign_roles(self.columns, sample, self.options)
+            yield from self._records(chain(sample, table.rows), self.roles, stream)
+
+    def error_at(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, {self._row_word} {line}: {problem}")
+
+    def notes(self) -> list[str]:
+        """Say what was left out, so that nothing is dropped in silence."""
+        left_out = [("above the header", self.title_lines), ("with no text", self.textless_lines)]
+        return [
+            f"Left out {len(lines):,} {'row' if len(lines) == 1 else 'rows'} {reason} "
+            f"({self._row_word} {', '.join(map(str, lines[:5]))}{', …' * (len(lines) > 5)})."
+            for reason, lines in left_out
+            if lines
+        ]
+
+    def _table(self, stream: BinaryIO, opened: ExitStack) -> Table:
+        extension = format_of(self.path.name)
+        if extension not in READABLE_FORMATS:
+            raise InputError(
+                f"{extension} files cannot be read. Save it as .csv, .tsv, .xlsx, .json, .jsonl "
+                "or .txt."
+            )
+        if extension == ".xlsx":
+            from ml_core.data.workbooks import Workbook  # openpyxl is slow to import
+
+            self._row_word = "row"
+            workbook = Workbook(stream)
+            self.sheets = workbook.sheets
+            self.sheet = self.options.sheet or workbook.guess_sheet()
+            table = workbook.table(self.sheet, self.options.header)
+            table.row_word = "row"
+            return table
+        encoding = self.options.encoding or guess_encoding(self.path)
+        text = opened.enter_context(as_text(stream, encoding))
+        self.encoding = text.encoding
+        if extension in JSON_FORMATS:
+            return read_json(text)
+        return read_delimited(text, self.options.header, may_be_prose=extension in LINE_FORMATS)
+
+    def _records(self, rows: Iterator[Row], roles: Roles, stream: BinaryIO) -> Iterator[Record]:
+        count = 0
+        for position, (line, values) in enumerate(rows):
+            if position % 100 == 0:
+                self._check_size(position, stream)
+            text = values.pop(roles.text, None)
+            if text is None:
+                self._leave_out(line, values, roles)
+                continue
+            count += 1
+            id_ = values.pop(roles.id, None) if roles.id else None
+            label = values.pop(roles.label, None) if roles.label else None
+            yield Record(text, id_, label and standard_label(label), values, line)
+        if not count:
+            raise InputError(f'the column "{roles.text}" is empty. Choose another (--text-column).')
+
+    def _check_size(self, rows_before: int, stream: BinaryIO) -> None:
+        if rows_before >= MAX_ROWS or stream.tell() > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"it has over {MAX_ROWS:,} rows or {MAX_UNPACKED_BYTES // 10**9} GB. Split it."
+            )
+        self.bytes_read = os.lseek(stream.fileno(), 0, os.SEEK_CUR)  # on disk, even when packed
+
+    def _leave_out(self, line: int, values: dict[str, str], roles: Roles) -> None:
+        stray = values.get(roles.id or "", "")
+        if len(values) == 1 and len(stray.split()) > 2 and not any(map(is_value, stray.split())):
+            raise RowError(
+                line,
+                f'"{stray[:40]}" stands where an id belongs. If it continues the message above, '
+                "put double quotes around that message; if not, remove it.",
+            )
+        self.textless_lines.append(line)
+
+    @contextmanager
+    def _errors_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except RowError as error:
+            raise self.error_at(error.line, str(error)) from error
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
+        except UnicodeError as error:
+            raise InputError(
+                f"{self.name}: not all of it is {self.encoding} text. Choose its encoding "
+                "(--encoding), or save it as CSV UTF-8."
+            ) from error
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{self.name}: it is not a whole gzip file. Pack it again.") from error
+        except OSError as error:
+            raise InputError(f"{self.name}: {error.strerror}.") from error
+
+
+def read_records(path: str | PathLike[str], options: ReadOptions | None = None) -> list[Record]:
+    """Read a whole file of messages."""
+    return list(RecordReader(path, options))
+
+
+def read_labelled(path: str | PathLike[str], options: ReadOptions | None = None) -> list[Record]:
+    """Read a whole file that must hold labels, though not for every row."""
+    records = read_records(path, options)
+    if not any(record.label for record in records):
+        raise InputError(
+            f'{path}: there are no labels in it. Name a column "label", or choose one '
+            "(--label-column)."
+        )
+    return records

@@ -1,0 +1,69 @@
+"""Text as the models see it. Stored text is never changed."""
+
+import hashlib
+import html
+import unicodedata
+
+import regex
+
+# `re`'s \w leaves out combining marks and joiners, which cuts Sinhala and Odia words apart.
+_WORD_CHARACTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
+_WORD = regex.compile(_WORD_CHARACTER + "+")
+_WORD_OR_PICTURE = regex.compile(_WORD_CHARACTER + r"+|\p{So}")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_RETWEET_MARK = regex.compile(r"^\s*(?:RT\s*:?\s*@\w+\s*:?\s*)+", regex.IGNORECASE)
+_LINK_OR_USER_NAME = regex.compile(r"(?:https?://|\bwww\.|\bpic\.twitter\.com/)\S*|(?<!\w)@\w+")
+_HASHTAG = regex.compile(r"#(\w+)")
+_HASHTAG_SEAM = regex.compile(r"_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+_SHOUTED_WORDS = regex.compile(r"\b\p{Lu}{2,}(?:[^\p{L}]+\p{Lu}+\b){2,}")
+
+
+def words(text: str) -> list[str]:
+    """Split text in any script into words. This is the one tokenizer for every model."""
+    return _WORD.findall(text)
+
+
+def clean(text: str) -> str:
+    """Drop links, user names and retweet marks, split hashtags, and lower shouted passages.
+
+    Cased encoders shred capitals into single letters, and people in danger often type in them.
+    """
+    text = unicodedata.normalize("NFC", html.unescape(text))
+    text = _without_addresses(text)
+    if "#" in text:
+        text = _HASHTAG.sub(lambda tag: " " + _HASHTAG_SEAM.sub(" ", tag[1]), text)
+    text = _SHOUTED_WORDS.sub(lambda passage: passage[0].lower(), text)
+    return " ".join(text.split())
+
+
+def direction(text: str) -> str:
+    """Return "rtl" or "ltr", by most of the letters. A browser goes by the first one alone."""
+    prose = _without_addresses(text)
+    return "rtl" if 2 * len(_RIGHT_TO_LEFT.findall(prose)) > sum(map(str.isalpha, prose)) else "ltr"
+
+
+def fingerprint(text: str) -> int:
+    """Return a number shared by copies of a message.
+
+    Copies may differ in retweet marks, links, user names, letter case, spacing and punctuation.
+    One different word or digit makes a different message: it may be another address.
+    """
+    if "&" in text:
+        text = html.unescape(text)
+    folded = unicodedata.normalize("NFC", _without_addresses(text)).casefold()
+    # A message of links or punctuation alone has nothing else to be told apart by.
+    return digest(" ".join(_WORD_OR_PICTURE.findall(folded)) or text)
+
+
+def digest(text: str) -> int:
+    """Hash text to a signed 64-bit number that is the same on every machine."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def _without_addresses(text: str) -> str:
+    # The plain searches spare most messages the far slower patterns.
+    if "@" in text:
+        text = _RETWEET_MARK.sub("", text)
+    if "@" in text or "/" in text or "www." in text:
+        text = _LINK_OR_USER_NAME.sub(" ", text)
+    return text

@@ -1,0 +1,1 @@
+"""Pretrained networks. Only `transformer` and `quantization` load torch."""

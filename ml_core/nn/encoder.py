@@ -1,0 +1,69 @@
+"""Texts in, vectors out, each distinct text encoded once."""
+
+import functools
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ml_core.catalog.encoders import DEFAULT_ENCODER
+from ml_core.data.text import clean
+from ml_core.nn.hub import fetch
+from ml_core.nn.vector_cache import VectorCache
+from ml_core.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from ml_core.nn.transformer import SentenceTransformerRunner
+
+CACHE_VARIABLE = "DRAGOMAN_VECTOR_CACHE"
+_TEXTS_PER_ROUND = 4096
+
+
+class Encoder:
+    """A multilingual sentence encoder, by hub name or local folder.
+
+    The network loads on first need. When DRAGOMAN_VECTOR_CACHE names a folder, vectors are kept
+    there from one run to the next.
+    """
+
+    def __init__(
+        self, name: str = DEFAULT_ENCODER, revision: str | None = None, progress: Progress = silent
+    ) -> None:
+        self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
+        self.folder = fetch(name, revision, progress)
+        self.revision = None if Path(name).is_dir() else self.folder.name
+
+    @functools.cached_property
+    def runner(self) -> "SentenceTransformerRunner":
+        from ml_core.nn.transformer import SentenceTransformerRunner  # torch takes seconds to load
+
+        return SentenceTransformerRunner(self.folder)
+
+    def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+        """Return a unit-length row of half-precision numbers for each text."""
+        cleaned = [clean(text) for text in texts]
+        distinct = list(dict.fromkeys(cleaned))
+        with VectorCache(os.environ.get(CACHE_VARIABLE), str(self.folder.resolve())) as cache:
+            vectors = cache.look_up(distinct)
+            missing = [text for text in distinct if text not in vectors]
+            for start in range(0, len(missing), _TEXTS_PER_ROUND):
+                chunk = missing[start : start + _TEXTS_PER_ROUND]
+                report = functools.partial(_report_offset, progress, start, len(missing))
+                fresh = dict(
+                    zip(chunk, self.runner.encode(chunk, report).astype(np.float16), strict=True)
+                )
+                cache.store(fresh)
+                vectors.update(fresh)
+        return np.stack([vectors[text] for text in cleaned])
+
+    def count_unknown_tokens(self, texts: Sequence[str]) -> tuple[int, int]:
+        """Return how many tokens of the texts the encoder cannot read, and how many in all."""
+        return self.runner.count_unknown_tokens([clean(text) for text in texts])
+
+
+def _report_offset(
+    progress: Progress, offset: int, total: int, stage: str, done: int, _: int
+) -> None:
+    progress(stage, offset + done, total)

@@ -1,0 +1,94 @@
+"""A frozen sentence encoder, run without wasted arithmetic."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+from sentence_transformers import SentenceTransformer
+from torch import Tensor, nn
+
+from ml_core.errors import EncoderUnavailableError
+from ml_core.nn.quantization import int8_pays, quantize
+from ml_core.progress import Progress, silent
+
+_TOKENS_PER_BATCH = {"cpu": 768, "cuda": 32_768}
+_BERT_LIKE = {"bert", "roberta", "xlm-roberta"}
+
+
+class SentenceTransformerRunner:
+    """Gives the vectors that sentence-transformers gives, sooner.
+
+    Batches hold texts of nearly one length in tokens, so little is spent on padding. A model
+    that reads only its first token skips the other tokens in its last layer. On a CPU the
+    matrices are eight-bit wherever that is faster (`int8=None`).
+    """
+
+    def __init__(self, folder: Path, int8: bool | None = None) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self.model = SentenceTransformer(
+                str(folder),
+                device="cuda" if torch.cuda.is_available() else "cpu",
+                local_files_only=True,
+                trust_remote_code=False,
+                model_kwargs={"use_safetensors": True, "dtype": torch.float32},
+            ).eval()
+        except (OSError, ValueError) as error:
+            raise EncoderUnavailableError(
+                f"{folder} is not an encoder with safetensors weights: {str(error).splitlines()[0]}"
+            ) from error
+        network = self.model[0].auto_model
+        if network.config.model_type in _BERT_LIKE:
+            if getattr(self.model[1], "pooling_mode", None) == "cls":
+                last_attention = network.encoder.layer[-1].attention
+                last_attention.output.register_forward_pre_hook(_keep_first_token)
+            if self.model.device.type == "cpu" and (int8_pays() if int8 is None else int8):
+                quantize(network.encoder)
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+        """Return one unit-length row per text."""
+        token_ids = self._token_ids(texts)
+        vectors = np.empty((len(texts), self.model.get_embedding_dimension()), dtype=np.float32)
+        done = 0
+        for batch in self._batches(np.array([len(ids) for ids in token_ids])):
+            padded = self.model.tokenizer.pad(
+                {"input_ids": [token_ids[row] for row in batch]}, return_tensors="pt"
+            ).to(self.model.device)
+            pooled = self.model(dict(padded))["sentence_embedding"]
+            vectors[batch] = nn.functional.normalize(pooled, dim=1).cpu().numpy()
+            done += len(batch)
+            progress("Encoding", done, len(texts))
+        return vectors
+
+    def count_unknown_tokens(self, texts: Sequence[str]) -> tuple[int, int]:
+        """Return how many tokens of the texts are outside the vocabulary, and how many in all."""
+        tokenizer = self.model.tokenizer
+        token_ids = self._token_ids(texts)
+        unknown = sum(ids.count(tokenizer.unk_token_id) for ids in token_ids)
+        markers = tokenizer.num_special_tokens_to_add() * len(texts)
+        return unknown, sum(map(len, token_ids)) - markers
+
+    def _token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        limit = self.model.max_seq_length
+        return self.model.tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"]
+
+    def _batches(self, lengths: np.ndarray) -> Iterator[np.ndarray]:
+        budget = _TOKENS_PER_BATCH[self.model.device.type]
+        order = np.argsort(lengths, kind="stable")
+        start = 0
+        while start < len(order):
+            # A batch ends at the token budget, or where padding would pass a tenth of it.
+            candidates = lengths[order[start : start + budget]]
+            padded = candidates * np.arange(1, len(candidates) + 1)
+            fits = (padded <= budget) & (padded - candidates.cumsum() <= budget / 10)
+            size = max(1, int(fits.sum()))
+            yield order[start : start + size]
+            start += size
+
+
+def _keep_first_token(module: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    return tuple(states[:, :1] for states in inputs)

@@ -1,0 +1,74 @@
+"""Running a catalog method from files to an artifact, and loading what it made."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ml_core import artifacts
+from ml_core.catalog.method import Method, Settings
+from ml_core.catalog.methods import find_method
+from ml_core.data.readers import read_labelled, read_records
+from ml_core.data.tables import ReadOptions
+from ml_core.errors import InputError
+from ml_core.predictor import Predictor
+from ml_core.progress import Progress, silent
+
+
+def run(
+    method: str,
+    out: str | PathLike[str],
+    *,
+    read_options: ReadOptions | None = None,
+    progress: Progress = silent,
+    **arguments: Any,
+) -> artifacts.Manifest:
+    """Run a method and save its result. `arguments` are its input files and its settings."""
+    declared = find_method(method)
+    paths = {entry: arguments.pop(entry.name, None) for entry in declared.inputs}
+    settings = checked_settings(declared, arguments)
+    artifacts.check_vacant(Path(out))  # before the work, not after it
+    inputs, checksums = {}, {}
+    for entry, path in paths.items():
+        if path:
+            inputs[entry.name] = (read_labelled if entry.labelled else read_records)(
+                path, read_options
+            )
+            checksums[entry.name] = artifacts.checksum(Path(path))
+        elif entry.required:
+            raise InputError(f"{method} needs --{entry.name}: {entry.purpose}.")
+    result = declared.function(**inputs, **settings.model_dump(), progress=progress)
+    metrics = result.evaluate(inputs["dev"], progress) if "dev" in inputs else {}
+    return save(result, out, method, settings, inputs=checksums, metrics=metrics)
+
+
+def checked_settings(method: Method, values: dict[str, Any]) -> Settings:
+    try:
+        return method.settings(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"setting {problem['loc'][0]}: {problem['msg'].lower()}.") from error
+
+
+def save(
+    result: Predictor, out: str | PathLike[str], method: str, settings: Settings, **facts: Any
+) -> artifacts.Manifest:
+    base_model, revision = result.base_model
+    manifest = artifacts.Manifest(
+        method=method,
+        settings=settings.model_dump(exclude={"seed"}),
+        seed=settings.seed,
+        base_model=base_model,
+        base_model_revision=revision,
+        **facts,
+    )
+    with artifacts.writing(Path(out), manifest) as folder:
+        result.write_files(folder)
+    return artifacts.read_manifest(Path(out))
+
+
+def load(folder: str | PathLike[str]) -> Any:
+    """Load the result of any method."""
+    manifest = artifacts.read_manifest(Path(folder))
+    return find_method(manifest.method).result_class.read_files(Path(folder))

@@ -1,0 +1,1 @@
+"""The Django site. It never loads torch: heavy work goes to `workers` as jobs."""

@@ -1,0 +1,1 @@
+"""People, and the one-time links that let them in."""

@@ -1,0 +1,1 @@
+"""Handing messages to informants, and keeping their answers."""

@@ -1,0 +1,78 @@
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, Field, ValidationError
+
+from ml_core.data.text import digest, direction
+from webapp.annotation.answers import Answer, record
+from webapp.annotation.labels import standing
+from webapp.annotation.leases import LEASE_TIME, Hand
+from webapp.annotation.models import Action
+from webapp.projects.access import for_members
+from webapp.projects.choices import KEYS, URGENCY_GUIDELINES
+from webapp.projects.models import Item, Membership
+
+
+class Delivery(BaseModel):
+    """What the page sends: its unsent answers, and whether it is running out of messages."""
+
+    user: int
+    answers: list[Answer] = Field(default=[], max_length=100)
+    refill: bool = False
+
+
+@for_members
+def label(request: HttpRequest, member: Membership) -> HttpResponse:
+    project = member.project
+    given = standing(Action.LABEL).filter(author=member.user_id, item__project=project)
+    start = {
+        "url": reverse("answers", args=[project.pk]),
+        "user": member.user_id,
+        "labelled": given.count(),
+        "leaseSeconds": LEASE_TIME.total_seconds(),
+        **_exchange(request, member, Delivery(user=member.user_id, refill=True)),
+    }
+    context = {
+        "member": member,
+        "start": start,
+        "keyed_choices": list(zip(KEYS, project.choices, strict=False)),
+        "guidelines": project.guidelines or ("" if project.own_labels else URGENCY_GUIDELINES),
+    }
+    return render(request, "annotation/label.html", context)
+
+
+@require_POST
+@for_members
+def answers(request: HttpRequest, member: Membership) -> HttpResponse:
+    try:
+        delivery = Delivery.model_validate_json(request.body)
+    except ValidationError as error:
+        return JsonResponse({"error": error.errors()[0]["msg"]}, status=400)
+    if delivery.user != member.user_id:  # a tab left open while someone else signed in
+        return JsonResponse({"error": "These answers are another person's."}, status=403)
+    reply = _exchange(request, member, delivery)
+    return JsonResponse(reply, json_dumps_params={"ensure_ascii": False})
+
+
+@transaction.atomic
+def _exchange(request: HttpRequest, member: Membership, delivery: Delivery) -> dict[str, Any]:
+    member.project.lock()
+    hand = Hand(member, device=digest(request.session.session_key or ""))
+    reply: dict[str, Any] = {"refused": record(hand, delivery.answers)}
+    if delivery.refill:
+        reply["items"] = [_shown(item) for item in hand.refill()]
+    return reply
+
+
+def _shown(item: Item) -> dict[str, Any]:
+    """Return what an informant sees: never the model's guess, or whether it is held out."""
+    return {
+        "id": item.pk,
+        "text": item.text,
+        "direction": direction(item.text),
+        "translation": item.meta.get("translation", ""),
+    }

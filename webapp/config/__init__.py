@@ -1,0 +1,1 @@
+"""Settings, routes, and the commands that run the site."""

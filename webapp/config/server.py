@@ -1,0 +1,66 @@
+"""`dragoman start`: the web server and its workers, started and stopped together."""
+
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+import uvicorn
+from django.conf import settings
+from django.core.management import call_command
+from django.urls import reverse
+from filelock import AcquireReturnProxy, FileLock, Timeout
+
+from ml_core.errors import InputError
+from webapp.accounts.invitations import invite_first_account
+from webapp.config.asgi import application
+from webapp.jobs.supervisor import supervised_workers
+
+
+def serve(host: str, port: int) -> None:
+    # uvicorn repeats the signal after it has stopped; this lets the workers be stopped next.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), _sole_use_of_data(), _listen(host, port) as listener:
+        call_command("migrate", verbosity=0)
+        _announce(host, listener.getsockname()[1])
+        config = uvicorn.Config(
+            application,
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            ws_max_size=1024,  # pages only listen
+            timeout_graceful_shutdown=2,
+        )
+        with supervised_workers():
+            uvicorn.Server(config).run([listener])
+
+
+def _sole_use_of_data() -> AcquireReturnProxy:
+    try:
+        return FileLock(settings.DATA_DIR / "start.lock").acquire(blocking=False)
+    except Timeout as error:
+        raise InputError(
+            f"Dragoman is already running on {settings.DATA_DIR}. Stop it, or pass --data-dir."
+        ) from error
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen on port {port}: {error}. Try another --port.") from error
+    # Connections inherit this. Without it, each small response waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _announce(host: str, port: int) -> None:
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    site = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+    print(f"Dragoman is running at {site}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
+    if token := invite_first_account():
+        print(
+            f"\nOpen this one-time link to make the first account:\n\n  {site}{reverse('join', args=[token])}\n"
+        )
+    sys.stdout.flush()

@@ -1,0 +1,67 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class Kind(models.TextChoices):
+    IMPORT = "import", "Importing"
+    ENCODE = "encode", "Encoding"
+    FIT = "fit", "Training"
+
+
+# Each queue has a worker of its own, so that a long import or encoding never delays a refit.
+QUEUES: dict[str, str] = {Kind.IMPORT: "files", Kind.ENCODE: "encode", Kind.FIT: "fast"}
+
+
+class State(models.TextChoices):
+    WAITING = "waiting"
+    RUNNING = "running"
+    FAILED = "failed"
+
+
+class Job(models.Model):
+    """The truth about a piece of work. A Celery message carries only its id.
+
+    A job that succeeds is deleted: its results are the record.
+    """
+
+    project = models.ForeignKey("projects.Project", models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=32, choices=Kind)
+    subject = models.BigIntegerField(default=0)  # the id of what it works on, such as an upload
+    state = models.CharField(max_length=16, choices=State, default=State.WAITING)
+    attempt = models.PositiveIntegerField(default=0)
+    deaths = models.PositiveIntegerField(default=0)
+    worker = models.CharField(max_length=300, blank=True)
+    # When it was last sent, while it waits; its last heartbeat, while it runs.
+    touched_at = models.DateTimeField(default=timezone.now)
+    stage = models.CharField(max_length=200, blank=True)
+    done = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(default=0)
+    cause = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "kind", "subject"],
+                condition=Q(state=State.WAITING),
+                name="requests_coalesce",
+            ),
+            models.UniqueConstraint(
+                fields=["project", "kind"],
+                condition=Q(state=State.RUNNING),
+                name="one_run_at_a_time",
+            ),
+        ]
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=300, primary_key=True)
+    queue = models.CharField(max_length=32)
+    seen_at = models.DateTimeField()
+
+
+class Change(models.Model):
+    """A counter that carries "this project has changed" from any process to the web process."""
+
+    project = models.OneToOneField("projects.Project", models.CASCADE, primary_key=True)
+    count = models.BigIntegerField(default=0)

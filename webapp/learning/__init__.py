@@ -1,0 +1,1 @@
+"""What the fast loop has learned, and the live page that shows it."""

@@ -1,0 +1,64 @@
+"""A project's messages and people's labels, as a stream. A model's guesses are never among them."""
+
+import json
+from collections.abc import Iterator
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from ml_core.data.records import Record
+from ml_core.data.writers import TEXT_WRITERS
+from webapp.projects.models import ASKED, Project, Use
+
+ADDED_COLUMNS = ("split", "label_source")
+_ROWS_PER_QUERY = 2000
+
+
+def export_chunks(project: Project, extension: str, labelled_only: bool) -> Iterator[str]:
+    names = _exported_names(project.columns)
+    records = _records(project, names, labelled_only)
+    return TEXT_WRITERS[extension](records, [*ADDED_COLUMNS, *names.values()])
+
+
+def _exported_names(columns: list[str]) -> dict[str, str]:
+    """Rename imported columns that would hide the ones that we add."""
+    names = {name: name for name in columns}
+    for name in set(ADDED_COLUMNS) & set(columns):
+        while names[name] in columns:
+            names[name] = f"imported_{names[name]}"
+    return names
+
+
+def _records(project: Project, names: dict[str, str], labelled_only: bool) -> Iterator[Record]:
+    for rows in _batches(project):
+        copied = {fingerprint for *_, fingerprint, use, _, _ in rows if use == Use.COPY}
+        found = project.items.filter(fingerprint__in=copied, use__in=ASKED)
+        states = found.values_list("fingerprint", "use", "label", "is_informants_label")
+        originals = {fingerprint: state for fingerprint, *state in states}
+        for _, external_id, text, stored_meta, fingerprint, use, label, is_informants in rows:
+            if (
+                use == Use.COPY
+            ):  # it shares its original's split, so that no test text is trained on
+                use, *inherited = originals[fingerprint]
+                label, is_informants = (label, False) if label else inherited
+            if not label and labelled_only:
+                continue
+            meta = {"split": use}
+            if label:
+                meta["label_source"] = "informant" if is_informants else "file"
+            if stored_meta != "{}":
+                meta.update({names[name]: value for name, value in json.loads(stored_meta).items()})
+            yield Record(text, external_id or None, label or None, meta)
+
+
+def _batches(project: Project) -> Iterator[list[tuple]]:
+    """Page by id within each file, so that no query or transaction lasts the whole download."""
+    fields = ("fingerprint", "use", "label", "is_informants_label")
+    uploads = project.uploads.filter(is_source=False).exclude(imported_at=None)
+    for upload in uploads.order_by("imported_at"):
+        items = upload.items.filter(pk__lte=project.last_item_id).order_by("pk")
+        rows = items.values_list("pk", "external_id", "text", Cast("meta", TextField()), *fields)
+        after = 0
+        while batch := list(rows.filter(pk__gt=after)[:_ROWS_PER_QUERY]):
+            yield batch
+            after = batch[-1][0]

@@ -1,0 +1,34 @@
+"""Setting messages aside, at random, to measure the model on.
+
+They are set aside on arrival. Drawn later, from what the model had not yet asked about, they
+would lack the hard cases and flatter it. A fingerprint is a uniform hash, so the lowest ones are
+a uniform sample, and the cut-off only ever falls: nothing that was trained on is later held out.
+"""
+
+from webapp.projects.models import HELD_OUT, Item, Project, Upload, Use
+
+ONE_IN = 5
+ENOUGH = 500
+_TEST_FIRST = 40  # a score is wanted before any model has to be chosen
+_HIGHEST_FINGERPRINT = -(2**63) + 2**64 // ONE_IN
+
+
+def reserve_for_evaluation(project: Project, upload: Upload) -> None:
+    items = Item.objects.filter(project=project)
+    held_out = items.filter(use__in=HELD_OUT)
+    arrivals = upload.items.filter(use=Use.TRAIN, fingerprint__lte=_HIGHEST_FINGERPRINT)
+    earlier = list(held_out.values_list("fingerprint", "pk"))
+    newcomers = list(arrivals.order_by("fingerprint").values_list("fingerprint", "pk")[:ENOUGH])
+    chosen = {pk for _, pk in sorted(earlier + newcomers)[:ENOUGH]}
+
+    # Those pushed out by newcomers go back, unless a person has already seen them.
+    held_out.filter(label="", lease=None).exclude(pk__in=chosen).update(use=Use.TRAIN)
+    tests, devs = (items.filter(use=use).count() for use in (Use.TEST, Use.DEV))
+    for_test: list[int] = []
+    for_dev: list[int] = []
+    for _, pk in newcomers:
+        if pk in chosen:
+            is_test = tests + len(for_test) <= _TEST_FIRST + devs + len(for_dev)
+            (for_test if is_test else for_dev).append(pk)
+    items.filter(pk__in=for_test).update(use=Use.TEST)
+    items.filter(pk__in=for_dev).update(use=Use.DEV)

@@ -1,0 +1,197 @@
+"""The import job: all of a file or none of it, in transactions too short to hold up labelling.
+
+Rows go in a batch at a time, but count only once the last transaction moves the project's
+`last_item_id` past them. A project runs one import at a time.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+from django.db import connection
+from django.db.models import Max, Model
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+
+from ml_core.data.readers import RecordReader
+from ml_core.data.records import Record
+from ml_core.data.tables import ReadOptions
+from ml_core.data.text import digest, fingerprint
+from webapp.annotation.labels import settle_labels
+from webapp.annotation.models import Action, Annotation
+from webapp.jobs.attempts import Attempt, SupersededError
+from webapp.projects.exporting import ADDED_COLUMNS
+from webapp.projects.held_out import reserve_for_evaluation
+from webapp.projects.lifecycle import reader_for, request_learning, undo_unfinished
+from webapp.projects.models import ASKED, Item, Upload, Use
+
+_ROWS_PER_BATCH = 4000
+_ITEM_FIELDS = (
+    "project_id", "upload_id", "external_id", "text", "meta", "row_key", "fingerprint", "use",
+    "label", "is_informants_label",
+)  # fmt: skip
+_ANNOTATION_FIELDS = ("item_id", "upload_id", "token", "action", "label", "created_at")
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def run_import(attempt: Attempt) -> None:
+    upload = Upload.objects.select_related("project").get(pk=attempt.job.subject)
+    if not upload.imported_at:
+        for unfinished in upload.project.uploads.filter(imported_at=None):
+            undo_unfinished(unfinished)  # whatever a killed worker left
+        try:
+            _Import(upload, attempt).run()
+        except SupersededError:
+            raise
+        except Exception:
+            undo_unfinished(upload)
+            raise
+    upload.file.delete()
+
+
+class _Import:
+    def __init__(self, upload: Upload, attempt: Attempt) -> None:
+        self.upload, self.project, self.attempt = upload, upload.project, attempt
+        self.reader: RecordReader = reader_for(upload, ReadOptions(**upload.options))
+        self.items = Item.objects.filter(project=self.project)  # with this import's own
+        self.added: Counter[str] = Counter()
+        self.rows = self.labels = 0
+        self.columns = dict.fromkeys(self.project.columns)
+        self.identities_seen = np.empty(0, dtype=np.int64)  # sorted; eight bytes a row
+
+    def run(self) -> None:
+        records, size = self._labelled_records(), self.upload.file.size
+        while batch := list(islice(records, _ROWS_PER_BATCH)):
+            self.rows += len(batch)
+            self._add(batch)
+            self.attempt.report(f"{self.rows:,} rows read", self.reader.bytes_read, size)
+        with self.attempt.saving():
+            self._finish()
+
+    def _labelled_records(self) -> Iterator[Record]:
+        """Yield the file's records, their labels spelled as the project spells them."""
+        known = {None: "", **self.upload.label_map}
+        for record in self.reader:
+            if record.label not in known:
+                known[record.label] = self.project.label_spelled(record.label or "")
+            if known[record.label] is None:
+                names = ", ".join(self.project.choices_by_name)
+                problem = f'"{record.label}" is not a label of this project. Use one of {names}.'
+                raise self.reader.error_at(record.line, problem)
+            record.label = known[record.label]
+            if self.upload.is_source and not record.label:
+                self.added["unlabelled source"] += 1
+            else:
+                yield record
+
+    def _add(self, batch: list[Record]) -> None:
+        keys = self._row_keys(batch)
+        present = set(self.items.filter(row_key__in=keys).values_list("row_key", flat=True))
+        fresh = {key: record for key, record in zip(keys, batch, strict=True) if key not in present}
+        rows = self._item_rows(fresh)
+        labels = {key: r.label for key, r in zip(keys, batch, strict=True) if r.label}
+        with self.attempt.saving():
+            _insert(Item, _ITEM_FIELDS, rows)
+            if labels:
+                self._annotate(labels)
+
+    def _row_keys(self, batch: list[Record]) -> list[int]:
+        """Identify each row, so that it is recognised when it comes again.
+
+        Identical rows in one file are copies, not repeats, so they are numbered apart.
+        """
+        identities = np.array([digest(self._identity(record)) for record in batch])
+        seen = self.identities_seen
+        earlier = seen.searchsorted(identities, "right") - seen.searchsorted(identities)
+        order = identities.argsort(kind="stable")
+        ordered = identities[order]
+        earlier[order] += np.arange(len(batch)) - ordered.searchsorted(ordered)
+        self.identities_seen = np.insert(seen, seen.searchsorted(ordered), ordered)
+        return (identities + earlier).tolist()
+
+    def _identity(self, record: Record) -> str:
+        others = (value for name, value in record.meta.items() if name not in ADDED_COLUMNS)
+        details = record.id or "\0".join(sorted(others))
+        return f"{self.upload.is_source}\0{record.text}\0{details}"
+
+    def _item_rows(self, fresh: dict[int, Record]) -> list[tuple[object, ...]]:
+        prints = [fingerprint(record.text) for record in fresh.values()]
+        originals = self.items.filter(fingerprint__in=prints, use__in=ASKED)
+        asked = set(originals.values_list("fingerprint", flat=True))
+        rows: list[tuple[object, ...]] = []
+        train, copy, source = Use.TRAIN.value, Use.COPY.value, Use.SOURCE.value
+        for (key, record), print_ in zip(fresh.items(), prints, strict=True):
+            use = source if self.upload.is_source else copy if print_ in asked else train
+            asked.add(print_)
+            self.added[use] += 1
+            meta = _to_json(record.meta) if record.meta else "{}"
+            if record.meta and use != source:
+                self.columns.update(dict.fromkeys(record.meta))
+            place = (self.project.pk, self.upload.pk, record.id or "")
+            rows.append((*place, record.text, meta, key, print_, use, record.label, False))
+        return rows
+
+    def _annotate(self, labels: dict[int, str]) -> None:
+        """Record the file's labels, on new rows and on old ones whose label it changes."""
+        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        upload_id, action = self.upload.pk, Action.LABEL.value
+        found = self.items.filter(row_key__in=labels).values_list(
+            "pk", "row_key", "label", "is_informants_label"
+        )
+        rows = [
+            (item_id, upload_id, f"upload-{upload_id}", action, labels[key], now)
+            for item_id, key, label, is_informants in found
+            if item_id > self.project.last_item_id or (label != labels[key] and not is_informants)
+        ]
+        _insert(Annotation, _ANNOTATION_FIELDS, rows)
+        self.labels += len(rows)
+
+    def _finish(self) -> None:
+        project, upload = self.project, self.upload
+        project.lock()
+        upload.imported_at, upload.summary = timezone.now(), self._summary()
+        upload.save(update_fields=["imported_at", "summary"])
+        if self.labels:
+            relabelled = project.items.filter(annotations__upload=upload)
+            labelled_copies = self.items.filter(annotations__upload=upload, use=Use.COPY)
+            originals = self.items.filter(
+                use__in=ASKED, label="", fingerprint__in=labelled_copies.values("fingerprint")
+            )
+            settle_labels(relabelled)
+            settle_labels(originals)
+        reserve_for_evaluation(project, upload)
+        project.last_item_id = (
+            upload.items.aggregate(last=Max("pk"))["last"] or project.last_item_id
+        )
+        project.item_count += self.added[Use.TRAIN]
+        project.copy_count += self.added[Use.COPY]
+        project.source_count += self.added[Use.SOURCE]
+        project.columns = list(self.columns)
+        project.save(
+            update_fields=["last_item_id", "item_count", "copy_count", "source_count", "columns"]
+        )
+        request_learning(project)
+
+    def _summary(self) -> str:
+        added = sum(self.added[use] for use in (Use.TRAIN, Use.COPY, Use.SOURCE))
+        counts = [
+            (self.added[Use.COPY], "Copies among them, asked about once"),
+            (self.labels, "Labels"),
+            (self.rows - added, "Already in the project"),
+            (self.added["unlabelled source"], "Left out for having no label"),
+        ]
+        details = [f"{what}: {count:,}." for count, what in counts if count]
+        return " ".join(
+            [f"Added {added:,} message{pluralize(added)}.", *details, *self.reader.notes()]
+        )
+
+
+def _insert(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Insert plain tuples. `bulk_create` would spend most of its time on model instances."""
+    quote = connection.ops.quote_name
+    columns, slots = ", ".join(map(quote, fields)), ", ".join(["%s"] * len(fields))
+    with connection.cursor() as cursor:
+        statement = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({slots})"
+        cursor.executemany(statement, list(rows))  # type: ignore[arg-type]

@@ -1,0 +1,135 @@
+import functools
+import uuid
+
+from django.conf import settings
+from django.db import connection, models
+
+from ml_core.catalog.strategies import DEFAULT_STRATEGY
+from ml_core.data.files import format_of
+from ml_core.data.labels import URGENCY, LabelSet, spelling_key
+from webapp.projects.choices import TWO_LEVEL_URGENT, URGENCY_CHOICES, Choice
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    # [name, guideline] pairs, the most important first. Empty means the four urgency levels.
+    own_labels = models.JSONField(default=list, blank=True)
+    labels_are_ordered = models.BooleanField(default=False)
+    guidelines = models.TextField(blank=True, max_length=5000)
+    encoder = models.CharField(max_length=300)
+    strategy = models.CharField(max_length=32, default=DEFAULT_STRATEGY)
+    is_sample = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # An import ends by setting all of these at once. Items past `last_item_id` do not count yet.
+    last_item_id = models.BigIntegerField(default=0)
+    item_count = models.PositiveIntegerField(default=0)
+    copy_count = models.PositiveIntegerField(default=0)
+    source_count = models.PositiveIntegerField(default=0)
+    columns = models.JSONField(default=list)
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        own = tuple(Choice(name, name, guideline) for name, guideline in self.own_labels)
+        return own or URGENCY_CHOICES
+
+    @property
+    def choices_by_name(self) -> dict[str, Choice]:
+        """Every label that an item of this project may carry."""
+        extra = () if self.own_labels else (TWO_LEVEL_URGENT,)
+        return {choice.name: choice for choice in (*self.choices, *extra)}
+
+    @property
+    def label_set(self) -> LabelSet:
+        names = tuple(name for name, _ in reversed(self.own_labels))
+        return LabelSet(names, self.labels_are_ordered) if names else URGENCY
+
+    def label_spelled(self, text: str) -> str | None:
+        """Return the label that a file means by `text`, whatever its case and spacing."""
+        return self._labels_by_spelling.get(spelling_key(text))
+
+    @functools.cached_property
+    def _labels_by_spelling(self) -> dict[str, str]:
+        return {spelling_key(name): name for name in self.choices_by_name}
+
+    @property
+    def items(self) -> models.QuerySet["Item"]:
+        """The items of finished imports."""
+        return Item.objects.filter(project=self, pk__lte=self.last_item_id)
+
+    def lock(self) -> None:
+        """Take turns with other transactions on this project. SQLite's always do."""
+        if connection.features.has_select_for_update:
+            Project.objects.select_for_update(no_key=True).values("pk").get(pk=self.pk)
+
+
+class Role(models.TextChoices):
+    INFORMANT = "informant", "Informant: labels messages"
+    LEAD = "lead", "Lead: also imports, exports and invites"
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role, default=Role.INFORMANT)
+    handed_out = models.PositiveIntegerField(default=0)  # paces the evaluation stream
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == Role.LEAD
+
+
+def _stored_name(upload: "Upload", name: str) -> str:
+    packing = ".gz" if name.lower().endswith(".gz") else ""
+    return f"uploads/{uuid.uuid4().hex}{format_of(name)}{packing}"
+
+
+class Upload(models.Model):
+    """A file on its way in. The file itself is deleted once its rows are items."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    file = models.FileField(upload_to=_stored_name)
+    is_source = models.BooleanField(default=False)
+    options = models.JSONField(default=dict)  # the fields of a ReadOptions
+    label_map = models.JSONField(default=dict)  # the file's own labels, to the project's or to ""
+    imported_at = models.DateTimeField(null=True)
+    summary = models.TextField(blank=True)
+
+
+class Use(models.TextChoices):
+    TRAIN = "train"
+    DEV = "dev"
+    TEST = "test"
+    COPY = "copy"  # of the item with the same fingerprint, which is asked about in its place
+    SOURCE = "source"  # labelled data from elsewhere: learned from, never shown
+
+
+HELD_OUT = (Use.DEV, Use.TEST)
+ASKED = (Use.TRAIN, *HELD_OUT)
+
+
+class Item(models.Model):
+    """One row of an imported file. Its text never changes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    upload = models.ForeignKey(Upload, models.RESTRICT, related_name="items")
+    external_id = models.TextField(blank=True)
+    text = models.TextField()
+    meta = models.JSONField(default=dict)
+    row_key = models.BigIntegerField()  # the same when the same row is imported again
+    fingerprint = models.BigIntegerField()  # the same for copies and retweets
+    use = models.CharField(max_length=8, choices=Use)
+    # What its annotations come to, kept here by `settle_labels` so that lists need no join.
+    label = models.CharField(max_length=100, blank=True)
+    is_informants_label = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "row_key"], name="row_once")]
+        indexes = [
+            models.Index(fields=["project", "fingerprint", "use"], name="copies"),
+            models.Index(fields=["project", "use", "label", "id"], name="items_by_state"),
+        ]

@@ -1,0 +1,127 @@
+from typing import Any
+
+from django import forms
+from django.core.files.base import ContentFile
+from django.http import QueryDict
+
+from ml_core.data.files import format_of
+from ml_core.data.preview import Preview
+from ml_core.data.readers import READABLE_FORMATS
+from ml_core.data.tables import ReadOptions
+from webapp.projects.models import Upload
+
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European (Windows)",
+    "mac-roman": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+_COLUMN_FIELDS = {"text_column": "Message", "id_column": "Id", "label_column": "Label"}
+_FILE_FIELDS = ("sheet", "header", "encoding")
+_MAX_MAPPED_LABELS = 30
+_NO_LABEL = "-"
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        required=False,
+        help_text="CSV, TSV, Excel (.xlsx), JSON, JSON Lines or plain text, with or without labels.",
+    )
+    pasted = forms.CharField(
+        label="Or paste messages",
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 5, "dir": "auto"}),
+        help_text="One on each line, or cells copied from a spreadsheet.",
+    )
+    is_source = forms.BooleanField(
+        label="These are labelled examples from elsewhere",
+        required=False,
+        help_text="In any language. The model learns from them; nobody is asked about them.",
+    )
+
+    def clean_file(self) -> Any:
+        file = self.cleaned_data["file"]
+        if file and format_of(file.name) not in READABLE_FORMATS:
+            raise forms.ValidationError(f"{file.name} cannot be read. Save it as .xlsx or .csv.")
+        return file
+
+    def clean(self) -> None:
+        file, pasted = self.cleaned_data.get("file"), self.cleaned_data.get("pasted", "")
+        if not self.errors and bool(file) == bool(pasted.strip()):
+            raise forms.ValidationError("Choose a file or paste messages: one of the two.")
+        self.cleaned_data["file"] = file or ContentFile(pasted.encode(), "Pasted text")
+
+
+def options_from(data: QueryDict) -> ReadOptions:
+    """Read the lead's corrections. The reader checks them against the file."""
+    # Another sheet, header or encoding gives other columns, so those are guessed afresh.
+    guess_columns = any(
+        data.get(name, "") != data.get(f"initial-{name}", "") for name in _FILE_FIELDS
+    )
+    text, id_, label = (None if guess_columns else data.get(name) for name in _COLUMN_FIELDS)
+    header = {"yes": True, "no": False}.get(data.get("header", ""))
+    encoding = data.get("encoding") if data.get("encoding") in _ENCODINGS else None
+    return ReadOptions(text, id_, label, header, encoding, data.get("sheet") or None)
+
+
+class PreviewForm(forms.Form):
+    """Shows how a file was read, as choices that the lead can change."""
+
+    def __init__(self, upload: Upload, preview: Preview, data: QueryDict) -> None:
+        super().__init__()
+        reader, project = preview.reader, upload.project
+        if len(reader.sheets) > 1:
+            self._offer("sheet", "Sheet", {name: name for name in reader.sheets}, reader.sheet)
+        if reader.columns:
+            roles = reader.roles
+            guesses = (roles.text, roles.id or "", roles.label or "") if roles else (None, "", "")
+            for (name, title), guess in zip(_COLUMN_FIELDS.items(), guesses, strict=True):
+                none = {} if name == "text_column" else {"": "None"}
+                columns = {**none, **{column: column for column in reader.columns}}
+                self._offer(name, f"{title} column", columns, guess)
+            rows = {"yes": "Column names", "no": "A message"}
+            self._offer("header", "The first row holds", rows, "yes" if reader.has_header else "no")
+        if not reader.sheets:
+            self._offer("encoding", "Encoding", _ENCODINGS, reader.encoding)
+
+        labels = sorted({record.label for record in preview.records if record.label})
+        self.strange_labels = [label for label in labels if not project.label_spelled(label)]
+        self.label_map: dict[str, str] = {
+            label: meant for label, meant in upload.label_map.items() if label not in labels
+        }
+        meanings = {name: choice.title for name, choice in project.choices_by_name.items()}
+        meanings[_NO_LABEL] = "No label"
+        for label in self.strange_labels[:_MAX_MAPPED_LABELS]:
+            meant = data.get(f"means-{label}")
+            if meant in meanings:
+                self.label_map[label] = "" if meant == _NO_LABEL else meant
+            self._offer(f"means-{label}", f"“{label}” means", meanings, meant)
+
+    @property
+    def unmapped_labels(self) -> list[str]:
+        return [label for label in self.strange_labels if label not in self.label_map]
+
+    def _offer(self, name: str, title: str, choices: dict[str, str], chosen: str | None) -> None:
+        prompt = {} if chosen in choices else {"": "Choose…"}
+        self.fields[name] = forms.ChoiceField(
+            label=title,
+            choices=list({**prompt, **choices}.items()),
+            initial=chosen,
+            required=False,
+            show_hidden_initial=name in _FILE_FIELDS,
+        )

@@ -1,0 +1,63 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from ml_core.data.preview import preview as preview_file
+from ml_core.data.tables import ReadOptions
+from webapp.projects import lifecycle
+from webapp.projects.access import for_leads
+from webapp.projects.models import Membership
+from webapp.projects.upload_forms import PreviewForm, UploadForm, options_from
+
+_ROWS_SHOWN = 8
+
+
+@for_leads
+def choose(request: HttpRequest, member: Membership) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        chosen = form.cleaned_data
+        upload = lifecycle.receive(member.project, chosen["file"], chosen["is_source"])
+        return redirect("preview", member.project_id, upload.pk)
+    uploads = member.project.uploads.order_by("-pk")[:50]
+    return render(
+        request, "projects/import.html", {"member": member, "form": form, "uploads": uploads}
+    )
+
+
+@for_leads
+def preview(request: HttpRequest, member: Membership, upload_id: int) -> HttpResponse:
+    upload = get_object_or_404(member.project.uploads, pk=upload_id)
+    if upload.imported_at:
+        return redirect("overview", member.project_id)
+    options = ReadOptions(**upload.options)
+    if request.method == "POST":
+        options = options_from(request.POST)
+    seen = preview_file(lifecycle.reader_for(upload, options))
+    form = PreviewForm(upload, seen, request.POST)
+    lacks_labels = upload.is_source and not (seen.reader.roles and seen.reader.roles.label)
+    is_ready = not (seen.error or form.unmapped_labels or lacks_labels)
+    if is_ready and "confirm" in request.POST:
+        lifecycle.start_import(upload, options, form.label_map)
+        return redirect("overview", member.project_id)
+    context = {
+        "member": member,
+        "upload": upload,
+        "form": form,
+        "preview": seen,
+        "records": seen.records[:_ROWS_SHOWN],
+        "has_other_columns": any(record.meta for record in seen.records),
+        "lacks_labels": lacks_labels,
+        "is_ready": is_ready,
+    }
+    return render(request, "projects/preview.html", context)
+
+
+@require_POST
+@for_leads
+def discard(request: HttpRequest, member: Membership, upload_id: int) -> HttpResponse:
+    for upload in member.project.uploads.filter(pk=upload_id, imported_at=None):
+        if not lifecycle.discard(upload):
+            messages.info(request, f"{upload.name} is already being imported.")
+    return redirect("import", member.project_id)

@@ -1,0 +1,90 @@
+// Answers on their way to the server. Each stays in the browser until the server has it.
+
+const BATCH_SIZE = 100;
+const RETRY_MS = 2000;
+const TIMEOUT_MS = 20000;
+
+// crypto.randomUUID is missing over plain HTTP, which is how phones reach a laptop.
+function newToken() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+// Storage may be full or switched off. Answers then wait in memory alone.
+function withStorage(action) {
+  try {
+    return action(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+export class Outbox {
+  constructor({ url, user, wantsItems, onReply, onTrouble }) {
+    Object.assign(this, { url, user, wantsItems, onReply, onTrouble });
+    // A key for each answer, so that two tabs never overwrite each other's.
+    this.prefix = `outbox ${user} ${url} `;
+    const stored = withStorage((storage) =>
+      Object.keys(storage)
+        .filter((key) => key.startsWith(this.prefix))
+        .map((key) => JSON.parse(storage[key])),
+    );
+    this.answers = (stored ?? []).sort((first, second) => first.order - second.order);
+    this.busy = false;
+  }
+
+  add(fields) {
+    const order = Math.max(Date.now(), (this.answers.at(-1)?.order ?? 0) + 1);
+    const answer = { ...fields, token: newToken(), order };
+    this.answers.push(answer);
+    withStorage((storage) => storage.setItem(this.prefix + answer.token, JSON.stringify(answer)));
+    this.send();
+    return answer;
+  }
+
+  // Whether the last word on this item, which the server has not heard yet, puts it away.
+  settles(itemId) {
+    const latest = this.answers.filter((answer) => answer.item === itemId).at(-1);
+    return latest !== undefined && latest.action !== "undo";
+  }
+
+  // One request at a time, so that an undo never overtakes its label.
+  async send() {
+    if (this.busy) return;
+    this.busy = true;
+    while (this.answers.length || this.wantsItems()) {
+      const batch = this.answers.slice(0, BATCH_SIZE);
+      const { reply, trouble } = await this.post(batch);
+      if (trouble) {
+        this.onTrouble(trouble);
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        continue;
+      }
+      this.answers.splice(0, batch.length);
+      withStorage((storage) => batch.forEach(({ token }) => storage.removeItem(this.prefix + token)));
+      this.onReply(reply);
+    }
+    this.busy = false;
+  }
+
+  async post(answers) {
+    const request = new AbortController();
+    const timer = setTimeout(() => request.abort(), TIMEOUT_MS);
+    try {
+      const response = await fetch(this.url, {
+        method: "POST",
+        // From the cookie, which signing in again in another tab replaces.
+        headers: { "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] },
+        body: JSON.stringify({ user: this.user, answers, refill: this.wantsItems() }),
+        redirect: "manual",
+        signal: request.signal,
+      });
+      if (response.ok) return { reply: await response.json() };
+      return { trouble: response.status >= 500 ? "unreachable" : "signedOut" };
+    } catch {
+      return { trouble: "unreachable" };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

@@ -1,0 +1,1 @@
+"""The Celery workers, with a handler for each kind of job."""

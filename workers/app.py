@@ -1,0 +1,57 @@
+"""The one Celery task, and the heartbeat that runs beside it."""
+
+import logging
+import pkgutil
+import threading
+import time
+import warnings
+
+from celery.exceptions import SecurityWarning
+from django.db import close_old_connections
+
+from webapp.jobs import attempts, broker, recovery
+from webapp.jobs.models import QUEUES, Kind
+
+# By name, so that each worker loads only its own libraries.
+HANDLERS: dict[str, str] = {
+    Kind.IMPORT: "webapp.projects.importing:run_import",
+    Kind.ENCODE: "workers.encode:run_encode",
+    Kind.FIT: "workers.fit:run_fit",
+}
+
+logger = logging.getLogger(__name__)
+
+
+def work(queue: str, name: str) -> None:
+    threading.Thread(target=_keep_watch, args=[queue, name], daemon=True).start()
+    handlers = {k: pkgutil.resolve_name(path) for k, path in HANDLERS.items() if QUEUES[k] == queue}
+
+    # Messages are acknowledged on arrival. If this process dies, the job's row brings it back.
+    @broker.app.task(name=broker.RUN_JOB)
+    def run_job(job_id: int) -> None:
+        close_old_connections()
+        attempts.run(job_id, name, handlers)
+
+    # Celery warns root about pickled messages. Ours are JSON, and hold one number.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    # Solo, because a child forked after torch has run hangs, and CUDA refuses forks.
+    broker.app.Worker(
+        hostname=name,
+        queues=[queue],
+        pool="solo",
+        quiet=True,
+        loglevel="ERROR",
+        without_heartbeat=True,
+    ).start()
+
+
+def _keep_watch(queue: str, name: str) -> None:
+    while True:
+        try:
+            recovery.beat(name, queue)
+            recovery.sweep()
+            broker.prune()
+        except Exception:
+            logger.exception("The heartbeat failed")
+        close_old_connections()
+        time.sleep(recovery.HEARTBEAT.total_seconds())

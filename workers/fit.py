@@ -1,0 +1,92 @@
+"""The fit job: one turn of the fast loop, written down for the pages to read."""
+
+from dataclasses import asdict
+
+import numpy as np
+from django.db.models import Max
+from django.utils import timezone
+
+from ml_core.active.loop import Labels, Round
+from ml_core.classify.decisions import outcomes_of, priority
+from webapp.annotation.leases import replace_queue
+from webapp.annotation.models import Lease
+from webapp.jobs.attempts import Attempt
+from webapp.learning.curve import MIN_TEST_ITEMS, CurvePoint
+from webapp.learning.models import ModelVersion
+from webapp.projects.models import ASKED, Project, Use
+from workers.pool import Pool, pool_of
+
+QUEUE_LENGTH = 50
+RANKING_LENGTH = 200
+_VERSIONS_KEPT = 10
+
+
+def run_fit(attempt: Attempt) -> None:
+    project = attempt.job.project
+    if not project.item_count:
+        return
+    pool = pool_of(project)
+    labels = _labels(project, pool)
+    latest = pool.loop.refit(labels)
+    leases = Lease.objects.filter(project=project, expires_at__gt=timezone.now())
+    pending = pool.asked.rows(
+        leases.filter(item__lte=project.last_item_id).values_list("item", flat=True)
+    )
+    queue = pool.loop.choose(latest, project.strategy, QUEUE_LENGTH, pending)
+    version = ModelVersion(
+        project=project,
+        label_count=len(latest.labels) if latest.fit else 0,
+        basis=pool.basis,
+        ranking=_ranking(pool, latest, labels),
+    )
+    version.test_count, version.curve = _test(project, pool, latest)
+    with attempt.saving():
+        replace_queue(project, pool.asked.ids[queue].tolist())
+        version.number = project.versions.aggregate(last=Max("number", default=0))["last"] + 1
+        version.save()
+        project.versions.filter(number__lte=version.number - _VERSIONS_KEPT).delete()
+
+
+def _labels(project: Project, pool: Pool) -> Labels:
+    """Return every label, the oldest first."""
+    labelled = project.items.filter(use__in=ASKED, label__gt="")
+    rows = labelled.annotate(given=Max("annotations", default=0)).values_list(
+        "given", "pk", "label", "upload", "is_informants_label"
+    )
+    return pool.asked.labels(
+        project.label_set,
+        [
+            (pk, label, None if is_informants else upload)
+            for _, pk, label, upload, is_informants in sorted(rows)
+        ],
+    )
+
+
+def _ranking(pool: Pool, latest: Round, labels: Labels) -> list[tuple[int, float | None]]:
+    """Rank by the model, except where a person has spoken."""
+    label_set = pool.loop.label_set
+    probabilities = latest.probabilities * bool(latest.fit)
+    scores = priority(label_set, probabilities)
+    certainties = np.eye(len(label_set.names))[[span.start for span in labels.values()]]
+    rows = np.fromiter(labels, dtype=int)
+    # The model's score only breaks ties between messages that people gave the same label.
+    scores[rows] = priority(label_set, certainties) * (1 + scores[rows] / 1000)
+    top = (-scores).argsort(kind="stable")[:RANKING_LENGTH]
+    return [
+        (int(pool.asked.ids[row]), float(latest.outcomes[row, -1]) if latest.fit else None)
+        for row in top
+        if scores[row] > 0
+    ]
+
+
+def _test(project: Project, pool: Pool, latest: Round) -> tuple[int, list[dict[str, float]]]:
+    """Return the number of test items, and the learning curve if they can support one."""
+    tests = dict(project.items.filter(use=Use.TEST, label__gt="").values_list("pk", "label"))
+    labels = list(tests.values())
+    if len(tests) < MIN_TEST_ITEMS or len(set(outcomes_of(project.label_set, labels))) < 2:
+        return len(tests), []
+    points = pool.curve.points(latest, pool.asked.rows(tests), labels)
+    return len(tests), [
+        asdict(CurvePoint(size, score.value, score.low, score.high))
+        for size, score in points.items()
+    ]

@@ -1,0 +1,140 @@
+"""A project's features, kept in the fast worker's memory and extended as rows arrive."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import sparse
+
+from ml_core.active.learning_curve import LearningCurve
+from ml_core.active.loop import Labels, Loop
+from ml_core.active.near_copies import near_copies
+from ml_core.classify.features import Features, count_ngrams, inverse_frequencies, weigh
+from ml_core.classify.links import link_for
+from ml_core.classify.starter import starter_for
+from ml_core.classify.transfer import Examples
+from ml_core.data.labels import LabelSet
+from webapp.projects.models import ASKED, HELD_OUT, Item, Project, Use
+from workers.vectors import blocks_after
+
+_PROJECTS_IN_MEMORY = 4
+_ROWS_PER_QUERY = 20_000
+
+# An item's id, its label, and the dataset that the label came in.
+LabelRow = tuple[int, str, int | None]
+
+
+class _Texts:
+    """Some of a project's items, in order of id."""
+
+    def __init__(self, uses: Iterable[str]) -> None:
+        self.uses = tuple(uses)
+        self.ids = np.empty(0, dtype=np.int64)
+        self.counts = count_ngrams([])
+        self.vectors = np.empty((0, 0), dtype=np.float32)
+
+    def add_new(self, project: Project, after: int) -> None:
+        items = Item.objects.filter(upload__project=project, use__in=self.uses)
+        ids, counts = [self.ids], [self.counts]
+        for start in range(after, project.last_item_id, _ROWS_PER_QUERY):
+            end = min(start + _ROWS_PER_QUERY, project.last_item_id)
+            texts = dict(
+                items.filter(pk__range=(start + 1, end)).order_by("pk").values_list("pk", "text")
+            )
+            ids.append(np.fromiter(texts, dtype=np.int64))
+            counts.append(count_ngrams(list(texts.values())))
+        self.ids, self.counts = np.concatenate(ids), sparse.vstack(counts, format="csr")
+        self.vectors = np.pad(self.vectors, [(0, len(self.ids) - len(self.vectors)), (0, 0)])
+
+    def add_vectors(self, ids: np.ndarray, vectors: np.ndarray) -> None:
+        if not self.vectors.shape[1]:
+            self.vectors = np.zeros((len(self.ids), vectors.shape[1]), dtype=np.float32)
+        ours = np.isin(ids, self.ids)
+        self.vectors[self.rows(ids[ours])] = vectors[ours]
+
+    def rows(self, ids: Iterable[int]) -> np.ndarray:
+        return self.ids.searchsorted(np.fromiter(ids, dtype=np.int64))
+
+    def labels(self, label_set: LabelSet, labelled: list[LabelRow]) -> Labels:
+        """Turn labels into spans a dataset at a time, since each may be two-level or four-level."""
+        datasets: dict[int | None, dict[int, str]] = defaultdict(dict)
+        for item_id, label, dataset in labelled:
+            datasets[dataset][item_id] = label
+        spans: dict[int, range] = {}
+        for labels in datasets.values():
+            spans.update(zip(labels, label_set.spans(list(labels.values())), strict=True))
+        ids = [item_id for item_id, _, _ in labelled]
+        return dict(zip(self.rows(ids).tolist(), map(spans.__getitem__, ids), strict=True))
+
+
+class Pool:
+    def __init__(self) -> None:
+        self.asked, self._source = _Texts(ASKED), _Texts([Use.SOURCE])
+        self._last_item_id = self._last_block_id = 0
+        self._built_from: tuple[object, ...] = ()
+        self.loop: Loop
+        self.curve: LearningCurve
+        self.basis: list[str] = []
+
+    def catch_up(self, project: Project) -> None:
+        """Take in what has been imported and encoded since the last refit."""
+        if project.last_item_id > self._last_item_id:
+            self._add_items(project)
+        for block_id, ids, vectors in blocks_after(project, self._last_block_id):
+            if ids.max() > self._last_item_id:
+                break  # of an import that has only just ended; its own refit is waiting
+            self.asked.add_vectors(ids, vectors)
+            self._source.add_vectors(ids, vectors)
+            self._last_block_id = block_id
+        imports = project.uploads.exclude(imported_at=None).count()
+        state = (self._last_item_id, self._last_block_id, imports, project.label_set)
+        if state != self._built_from:
+            self._build_loop(project)
+            self._built_from = state
+
+    def _add_items(self, project: Project) -> None:
+        for texts in self.asked, self._source:
+            texts.add_new(project, self._last_item_id)
+        self._last_item_id = project.last_item_id
+        idf = inverse_frequencies(self.asked.counts)
+        self._ngrams, self._source_ngrams = (
+            weigh(self.asked.counts, idf),
+            weigh(self._source.counts, idf),
+        )
+        held_out = project.items.filter(use__in=HELD_OUT).values_list("pk", flat=True)
+        rows = self.asked.rows(held_out)
+        self._withheld = np.union1d(
+            rows, np.flatnonzero(near_copies(self._ngrams, self._ngrams[rows]))
+        )
+        self._source_leaks = near_copies(self._source_ngrams, self._ngrams[rows])
+
+    def _build_loop(self, project: Project) -> None:
+        label_set = project.label_set
+        labelled = project.items.filter(use=Use.SOURCE).values_list("pk", "label", "upload")
+        labels = self._source.labels(label_set, list(labelled))
+        rows = np.array([row for row in labels if not self._source_leaks[row]], dtype=int)
+        source = Examples(
+            Features.of(self._source_ngrams, self._source.vectors)[rows],
+            link_for(label_set).targets([labels[row] for row in rows]),
+        )
+        features = Features.of(self._ngrams, self.asked.vectors)
+        starter = starter_for(label_set, project.encoder) if features.encoded.any() else None
+        self.loop = Loop(label_set, features, source, starter, self._withheld, seed=project.pk)
+        self.curve = LearningCurve(self.loop)
+        self.basis = [name for name, used in [("starter", starter), ("source", source)] if used]
+
+
+@functools.lru_cache(maxsize=_PROJECTS_IN_MEMORY)
+def _pool(project_id: int, created_at: object, encoder: str) -> Pool:
+    return Pool()
+
+
+def pool_of(project: Project) -> Pool:
+    pool = _pool(project.pk, project.created_at, project.encoder)
+    try:
+        pool.catch_up(project)
+    except Exception:
+        _pool.cache_clear()  # it may be half updated
+        raise
+    return pool
