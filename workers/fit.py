@@ -67,15 +67,19 @@ def _ranking(pool: Pool, latest: Round, labels: Labels) -> list[tuple[int, float
     label_set = pool.loop.label_set
     probabilities = latest.probabilities * bool(latest.fit)
     scores = priority(label_set, probabilities)
-    certainties = np.eye(len(label_set.names))[[span.start for span in labels.values()]]
     rows = np.fromiter(labels, dtype=int)
-    # The model's score only breaks ties between messages that people gave the same label.
-    scores[rows] = priority(label_set, certainties) * (1 + scores[rows] / 1000)
-    top = (-scores).argsort(kind="stable")[:RANKING_LENGTH]
+    certainties = np.eye(len(label_set.names))[[span.start for span in labels.values()]]
+    said = priority(label_set, certainties)
+    # A person's "urgent" outranks all but the model's likely emergencies; their "extremely
+    # urgent" outranks everything. The model's score breaks ties.
+    scores[rows] = (said > 0) * (said + 0.5 + scores[rows] / 1000)
+    order = (-scores).argsort(kind="stable")[: np.count_nonzero(scores)]
+    # Each kind has its own allowance, so that neither crowds the other off the list.
+    is_labelled = np.isin(order, rows)
+    place = np.where(is_labelled, is_labelled.cumsum(), (~is_labelled).cumsum())
     return [
         (int(pool.asked.ids[row]), float(latest.outcomes[row, -1]) if latest.fit else None)
-        for row in top
-        if scores[row] > 0
+        for row in order[place <= RANKING_LENGTH]
     ]
 
 

@@ -3,7 +3,7 @@
 Those that compare texts with each other work on a shortlist, since the comparison is quadratic.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -107,6 +107,9 @@ class _Committee:
 
     def __len__(self) -> int:
         return len(self.fits)
+
+    def __iter__(self) -> Iterator[Fit]:
+        return iter(self.fits)
 
     def vote_proba(self, rows: np.ndarray) -> np.ndarray:
         votes = [self.learner.probabilities(fit, rows) for fit in self.fits]

@@ -61,7 +61,7 @@ def build_prior(
     starter: Starter | None,
     seed: int,
 ) -> Prior | None:
-    """Learn from the source and from the pool's `usable` rows. None if there is nothing to go on."""
+    """Learn from the source and from the pool's `usable` rows. None if nothing is known."""
     random = np.random.default_rng(seed)
     rows = np.flatnonzero(usable & pool.encoded)
     sample = pool[np.sort(random.permutation(rows)[:_MAX_STUDENT_TEXTS])]

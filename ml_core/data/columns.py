@@ -69,6 +69,10 @@ def _surest(columns: Sequence[str], known: tuple[str, ...]) -> str | None:
     return best if best and _sureness(best, known) else None
 
 
+def text_name_among(columns: Sequence[str]) -> str | None:
+    return _surest(columns, _TEXT_NAMES)
+
+
 def header_strength(cells: Sequence[str]) -> tuple[int, int]:
     """Rate a row as a header: the roles that it names, then the cells that it fills."""
     filled = [cell for cell in cells if cell]
@@ -143,7 +147,7 @@ def assign_roles(columns: Sequence[str], sample: Sequence[Row], options: ReadOpt
         named = _surest(free(), _LABEL_NAMES)
         is_plain = named is not None and _name_words(named) == ["label"]
         label = named if is_plain or named in urgencies else next(iter(urgencies), named)
-    text = text or _surest(free(), _TEXT_NAMES) or _wordiest(free(), values)
+    text = text or text_name_among(free()) or _wordiest(free(), values)
     if text is None:
         raise InputError(
             f"no column clearly holds the messages (the columns are {', '.join(columns)}). "

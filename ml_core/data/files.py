@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import math
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -10,10 +11,10 @@ from charset_normalizer import from_bytes
 
 from ml_core.errors import InputError
 
-# In order of trust: almost any bytes are valid Windows-1252, and few are UTF-8 by chance.
-_GUESSED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# In order of trust, each with how garbled its reading may look. Few bytes are UTF-8 by chance,
+# but almost any are valid Windows-1252.
+_GUESSES = {"utf_8": math.inf, "utf_16": math.inf, "cp1252": 0.4}
 _SAMPLE_BYTES = 2**23
-_PLAIN_BYTES = bytes(range(1, 128))
 
 
 def format_of(name: str) -> str:
@@ -33,15 +34,10 @@ def guess_encoding(path: Path) -> str:
         # End between two characters: at a space or line end, on an even byte for UTF-16.
         gaps = (end for end in range(len(sample) - 2, 0, -2) if sample[end] <= ord(" "))
         sample = sample[: next(gaps, None)]
-    matches = from_bytes(sample, cp_isolation=_GUESSED_ENCODINGS, threshold=float("inf"))
-    for encoding in _GUESSED_ENCODINGS:
-        for match in matches:
-            # Another alphabet read as Windows-1252 comes out as little but accented letters.
-            is_garbled = (
-                encoding == "cp1252" and len(sample.translate(None, _PLAIN_BYTES)) > len(sample) / 4
-            )
-            if encoding in match.could_be_from_charset and not is_garbled:
-                return encoding
+    matches = from_bytes(sample, cp_isolation=list(_GUESSES), threshold=math.inf)
+    for encoding, tolerance in _GUESSES.items():
+        if any(encoding in m.could_be_from_charset and m.chaos <= tolerance for m in matches):
+            return encoding
     raise InputError(
         "this is not UTF-8, UTF-16 or Western European text. Choose its encoding (--encoding), "
         "or save it as CSV UTF-8."

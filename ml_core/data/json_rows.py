@@ -3,53 +3,63 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 from typing import Any, TextIO
 
 from ml_core.data.delimited import bounded_lines
-from ml_core.data.limits import MAX_COLUMNS, MAX_JSON_CHARACTERS
+from ml_core.data.limits import MAX_COLUMNS, MAX_JSON_CHARACTERS, MAX_ROWS
 from ml_core.data.records import meta_column
-from ml_core.data.tables import SAMPLE_ROWS, Row, RowError, Table, cell_text
+from ml_core.data.tables import Row, RowError, Table, cell_text
 from ml_core.errors import InputError
 
 _DECODER = json.JSONDecoder(strict=False)  # people leave real tabs and line breaks in strings
 _VALUE_START = re.compile(r"[^\s,]")
+_PREAMBLE = re.compile(r"\A[\ufeff\s]*(```\w*\s*)?")
+
+Entry = tuple[int, dict[str, Any]]  # a line or a place in the list, and the object there
 
 
 def read_json(stream: TextIO) -> Table:
-    """Read a list of objects or strings, whether it is one document or one value a line."""
-    start = stream.read(2**16).lstrip("\ufeff \t\n")
-    stream.seek(0)
-    is_lines = _is_json_lines(start)
-    values = _line_values(stream) if is_lines else _document_values(stream)
-    rows = (_row(line, value) for line, value in values)
-    sample = list(islice(rows, SAMPLE_ROWS))
-    columns = list(dict.fromkeys(name for row in sample for name in row.values))
-    return Table(columns or ["text"], chain(sample, rows), row_word="line" if is_lines else "entry")
+    """Read a list of objects or strings, whether it is one document or one value a line.
+
+    Objects leave out their empty keys, so the columns are known only after a pass over them all.
+    """
+    is_lines = _is_json_lines(_PREAMBLE.sub("", stream.read(2**16)))
+    document = [] if is_lines else _document_entries(stream)
+
+    def entries() -> Iterable[Entry]:
+        return _line_entries(stream) if is_lines else document
+
+    columns = _columns(entries())
+    rows = (_row(line, fields, columns) for line, fields in entries())
+    names = list(dict.fromkeys(columns.values())) or ["text"]
+    return Table(names, rows, row_word="line" if is_lines else "entry", is_keyed=True)
 
 
 def _is_json_lines(start: str) -> bool:
     first, _, rest = start.partition("\n")
     is_whole_value = first.rstrip().endswith(("}", '"')) and not first.startswith("[")
-    return first.startswith("```") or (is_whole_value and bool(rest.strip()))
+    return is_whole_value and bool(rest.strip())
 
 
-def _line_values(stream: TextIO) -> Iterator[tuple[int, Any]]:
+def _line_entries(stream: TextIO) -> Iterator[Entry]:
+    stream.seek(0)
     for line, text in enumerate(bounded_lines(stream), start=1):
         for value in _values_in(text.rstrip(), first_line=line):
-            yield line, value
+            yield line, _fields(value, line)
 
 
-def _document_values(stream: TextIO) -> Iterator[tuple[int, Any]]:
-    text = stream.read(MAX_JSON_CHARACTERS + 1).lstrip("\ufeff")
+def _document_entries(stream: TextIO) -> list[Entry]:
+    stream.seek(0)
+    text = stream.read(MAX_JSON_CHARACTERS + 1)
     if len(text) > MAX_JSON_CHARACTERS:
         raise InputError(
             f"it has over {MAX_JSON_CHARACTERS:,} characters. Save it as JSON Lines, which streams."
         )
-    documents = _values_in(text, first_line=1)
-    if len(documents) == 1:
-        return enumerate(_entries(documents[0]), start=1)
-    return enumerate(documents, start=1)
+    body = _PREAMBLE.sub("", text)
+    first_line = 1 + text.count("\n", 0, len(text) - len(body))
+    values = _values_in(body.rstrip().removesuffix("```"), first_line)
+    listed = _unwrapped(values[0]) if len(values) == 1 else values
+    return [(place, _fields(value, place)) for place, value in enumerate(listed, start=1)]
 
 
 def _values_in(text: str, first_line: int) -> list[Any]:
@@ -59,8 +69,11 @@ def _values_in(text: str, first_line: int) -> list[Any]:
         try:
             value, position = _DECODER.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
-            problem = f"this is not valid JSON ({error.msg}, at character {error.colno})."
-            raise RowError(first_line + error.lineno - 1, problem) from error
+            raise RowError(
+                first_line + error.lineno - 1,
+                f"this is not valid JSON at character {error.colno} ({error.msg}). Look for a "
+                "stray comma, quote or comment.",
+            ) from error
         except (RecursionError, ValueError) as error:
             problem = "this JSON is nested too deeply, or holds a number that is too long."
             raise RowError(first_line, problem) from error
@@ -68,31 +81,43 @@ def _values_in(text: str, first_line: int) -> list[Any]:
     return values
 
 
-def _entries(document: Any) -> Iterable[Any]:
+def _unwrapped(document: Any) -> list[Any]:
+    """Find the list in a document, which may be an envelope such as {"messages": [...]}."""
     if isinstance(document, list):
         return document
-    if isinstance(document, dict):
-        # An envelope, such as {"count": 2, "messages": [...]}.
-        lists = [
-            value
-            for value in document.values()
-            if isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
-        ]
-        if len(lists) == 1 and not isinstance(document.get("text"), str):
+    if isinstance(document, dict) and not isinstance(document.get("text"), str):
+        lists = [value for value in document.values() if isinstance(value, list) and value]
+        if len(lists) == 1 and (len(document) == 1 or isinstance(lists[0][0], dict)):
             return lists[0]
-        if all(isinstance(value, list | dict) for value in document.values()):
+        if len(lists) > 1 or all(isinstance(value, dict) for value in document.values()):
             raise InputError('this JSON is not a list of messages. Write [{"text": "..."}, ...].')
     return [document]
 
 
-def _row(line: int, value: Any) -> Row:
+def _fields(value: Any, place: int) -> dict[str, Any]:
     fields = {"text": value} if isinstance(value, str) else value
-    if not isinstance(fields, dict) or len(fields) > MAX_COLUMNS:
-        raise InputError(
-            f"entry {line} is not a string or an object of up to {MAX_COLUMNS:,} keys."
-        )
+    if not isinstance(fields, dict):
+        raise InputError(f'entry {place} is not a string or an object such as {{"text": "..."}}.')
     if isinstance(fields.get("meta"), dict):
         for name, entry in fields.pop("meta").items():
             fields[meta_column(name, fields)] = entry
-    texts = ((cell_text(name), cell_text(entry)) for name, entry in fields.items())
+    return fields
+
+
+def _columns(entries: Iterable[Entry]) -> dict[str, str]:
+    """Map each key to its column. Spellings of one key join, unless an object uses both."""
+    columns: dict[str, str] = {}
+    for count, (_, fields) in enumerate(entries, start=1):
+        for key in fields:
+            if key not in columns:
+                name = cell_text(key)
+                twins = [old for old in columns if cell_text(old).casefold() == name.casefold()]
+                columns[key] = columns[twins[0]] if twins and twins[0] not in fields else name
+            if len(columns) > MAX_COLUMNS or count > MAX_ROWS:
+                raise InputError(f"it has over {MAX_COLUMNS:,} keys or {MAX_ROWS:,} entries.")
+    return columns
+
+
+def _row(line: int, fields: dict[str, Any], columns: dict[str, str]) -> Row:
+    texts = ((columns[key], cell_text(value)) for key, value in fields.items())
     return Row(line, {name: text for name, text in texts if text})

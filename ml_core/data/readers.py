@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from ml_core.data.columns import Roles, assign_roles, is_value
+from ml_core.data.columns import Roles, assign_roles, is_value, text_name_among
 from ml_core.data.delimited import read_delimited
 from ml_core.data.files import as_text, format_of, guess_encoding, open_bytes
 from ml_core.data.json_rows import read_json
@@ -62,7 +62,7 @@ class RecordReader:
             if not sample:
                 raise InputError("there are no messages in it.")
             self.roles = assign_roles(self.columns, sample, self.options)
-            yield from self._records(chain(sample, table.rows), self.roles, stream)
+            yield from self._records(chain(sample, table.rows), self.roles, stream, table.is_keyed)
 
     def error_at(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, {self._row_word} {line}: {problem}")
@@ -101,12 +101,16 @@ class RecordReader:
             return read_json(text)
         return read_delimited(text, self.options.header, may_be_prose=extension in LINE_FORMATS)
 
-    def _records(self, rows: Iterator[Row], roles: Roles, stream: BinaryIO) -> Iterator[Record]:
+    def _records(
+        self, rows: Iterator[Row], roles: Roles, stream: BinaryIO, is_keyed: bool
+    ) -> Iterator[Record]:
         count = 0
         for position, (line, values) in enumerate(rows):
             if position % 100 == 0:
                 self._check_size(position, stream)
             text = values.pop(roles.text, None)
+            if text is None and is_keyed:
+                text = values.pop(text_name_among(list(values)) or "", None)
             if text is None:
                 self._leave_out(line, values, roles)
                 continue

@@ -34,6 +34,7 @@ class Table:
     has_header: bool = True
     title_lines: list[int] = field(default_factory=list)
     row_word: str = "line"  # what `Row.line` counts
+    is_keyed: bool = False  # each row names its own columns, as JSON objects do
 
 
 class RowError(Exception):

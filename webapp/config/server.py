@@ -60,7 +60,6 @@ def _announce(host: str, port: int) -> None:
     site = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
     print(f"Dragoman is running at {site}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
     if token := invite_first_account():
-        print(
-            f"\nOpen this one-time link to make the first account:\n\n  {site}{reverse('join', args=[token])}\n"
-        )
+        link = site + reverse("join", args=[token])
+        print(f"\nOpen this one-time link to make the first account:\n\n  {link}\n")
     sys.stdout.flush()

@@ -18,14 +18,10 @@ class Choice:
 
 _NOT, _SOMEWHAT, _DEFINITELY, _EXTREMELY = URGENCY_LEVELS
 URGENCY_CHOICES = (
-    Choice(
-        _EXTREMELY, "Extremely urgent", "A life is at risk now: trapped, badly hurt.", "extreme"
-    ),
-    Choice(
-        _DEFINITELY, "Definitely urgent", "Needs action soon: no water, people missing.", "definite"
-    ),
+    Choice(_EXTREMELY, "Extremely urgent", "Life at risk now: trapped, badly hurt.", "extreme"),
+    Choice(_DEFINITELY, "Definitely urgent", "Act soon: no water, people missing.", "definite"),
     Choice(_SOMEWHAT, "Somewhat urgent", "A need that may become pressing.", "somewhat"),
-    Choice(_NOT, "Not urgent", "News, thanks, questions, a finished rescue.", "none"),
+    Choice(_NOT, "Not urgent", "News, thanks, a finished rescue.", "none"),
 )
 # Only files bring this label. Informants say which of the top two levels they mean.
 TWO_LEVEL_URGENT = Choice(URGENT, "Urgent", level="definite")

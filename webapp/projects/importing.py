@@ -77,6 +77,9 @@ class _Import:
             if record.label not in known:
                 known[record.label] = self.project.label_spelled(record.label or "")
             if known[record.label] is None:
+                # Noted, so that the preview asks what it means.
+                self.upload.label_map[record.label] = None
+                self.upload.save(update_fields=["label_map"])
                 names = ", ".join(self.project.choices_by_name)
                 problem = f'"{record.label}" is not a label of this project. Use one of {names}.'
                 raise self.reader.error_at(record.line, problem)

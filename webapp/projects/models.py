@@ -95,7 +95,8 @@ class Upload(models.Model):
     file = models.FileField(upload_to=_stored_name)
     is_source = models.BooleanField(default=False)
     options = models.JSONField(default=dict)  # the fields of a ReadOptions
-    label_map = models.JSONField(default=dict)  # the file's own labels, to the project's or to ""
+    # The file's own labels, each to one of the project's, to "" for none, or to None until told.
+    label_map = models.JSONField(default=dict)
     imported_at = models.DateTimeField(null=True)
     summary = models.TextField(blank=True)
 

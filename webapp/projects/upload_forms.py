@@ -39,7 +39,7 @@ _NO_LABEL = "-"
 class UploadForm(forms.Form):
     file = forms.FileField(
         required=False,
-        help_text="CSV, TSV, Excel (.xlsx), JSON, JSON Lines or plain text, with or without labels.",
+        help_text="CSV, TSV, Excel (.xlsx), JSON, JSON Lines or plain text. Labels are optional.",
     )
     pasted = forms.CharField(
         label="Or paste messages",
@@ -99,15 +99,16 @@ class PreviewForm(forms.Form):
         if not reader.sheets:
             self._offer("encoding", "Encoding", _ENCODINGS, reader.encoding)
 
-        labels = sorted({record.label for record in preview.records if record.label})
+        labels = sorted(
+            {*preview.labels, *(upload.label_map if reader.roles and reader.roles.label else [])}
+        )
         self.strange_labels = [label for label in labels if not project.label_spelled(label)]
-        self.label_map: dict[str, str] = {
-            label: meant for label, meant in upload.label_map.items() if label not in labels
-        }
+        self.label_map: dict[str, str] = {}
         meanings = {name: choice.title for name, choice in project.choices_by_name.items()}
         meanings[_NO_LABEL] = "No label"
         for label in self.strange_labels[:_MAX_MAPPED_LABELS]:
-            meant = data.get(f"means-{label}")
+            earlier = upload.label_map.get(label)
+            meant = data.get(f"means-{label}", _NO_LABEL if earlier == "" else earlier)
             if meant in meanings:
                 self.label_map[label] = "" if meant == _NO_LABEL else meant
             self._offer(f"means-{label}", f"“{label}” means", meanings, meant)

@@ -10,8 +10,6 @@ from webapp.projects.access import for_leads
 from webapp.projects.models import Membership
 from webapp.projects.upload_forms import PreviewForm, UploadForm, options_from
 
-_ROWS_SHOWN = 8
-
 
 @for_leads
 def choose(request: HttpRequest, member: Membership) -> HttpResponse:
@@ -46,7 +44,7 @@ def preview(request: HttpRequest, member: Membership, upload_id: int) -> HttpRes
         "upload": upload,
         "form": form,
         "preview": seen,
-        "records": seen.records[:_ROWS_SHOWN],
+        "records": seen.records,
         "has_other_columns": any(record.meta for record in seen.records),
         "lacks_labels": lacks_labels,
         "is_ready": is_ready,

@@ -1,0 +1,71 @@
+"""Invented messages with a planted rule, in two invented languages, and an encoder for both.
+
+A message is urgent when it has words of need. The encoder gives a word and its translation the
+same embedding, so it is multilingual in the way that a real one is, and shares no spelling.
+"""
+
+import random
+
+from ml_core.data.records import Record
+
+NEED = ["trapped", "bleeding", "drowning", "rescue", "injured", "starving"]
+CALM = ["thanks", "football", "music", "holiday", "greetings", "recipe"]
+FILLER = [
+    a + b for a in ("ka", "mo", "ri", "tu", "be", "sa") for b in ("la", "ne", "do", "mi", "pu")
+]
+_GREEK = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπϙρστθωϝχυζ")
+
+
+def translate(text):
+    return text.translate(_GREEK)
+
+
+def messages(count, seed=0, foreign=False, urgent_share=0.35):
+    generator = random.Random(seed)
+    records = []
+    for number in range(count):
+        is_urgent = generator.random() < urgent_share
+        chosen = generator.choices(NEED if is_urgent else CALM, k=2) + generator.sample(FILLER, 5)
+        generator.shuffle(chosen)
+        text = translate(" ".join(chosen)) if foreign else " ".join(chosen)
+        records.append(Record(text, f"{seed}-{number}", "urgent" if is_urgent else "not_urgent"))
+    return records
+
+
+def is_urgent(text):
+    return any(word in text or translate(word) in text for word in NEED)
+
+
+def as_csv(records, labelled=True):
+    rows = [f"{r.id},{r.text},{r.label if labelled else ''}\n" for r in records]
+    return "id,text,label\n" + "".join(rows)
+
+
+def save_encoder(folder, pooling="mean"):
+    import torch
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    known = NEED + CALM + FILLER
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *known, *map(translate, known)]
+    config = BertConfig(
+        vocab_size=len(tokens),
+        hidden_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=128,
+        max_position_embeddings=64,
+    )
+    with torch.random.fork_rng(), torch.no_grad():
+        torch.manual_seed(0)
+        network = BertModel(config)
+        embeddings = network.embeddings.word_embeddings.weight
+        embeddings *= 20
+        embeddings[-len(known) :] = embeddings[5 : 5 + len(known)]
+    network.save_pretrained(folder / "plain")
+    vocabulary = {token: index for index, token in enumerate(tokens)}
+    BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(folder / "plain")
+    modules = [Transformer(str(folder / "plain")), Pooling(64, pooling)]
+    SentenceTransformer(modules=modules).save(str(folder / "pooled"), create_model_card=False)
+    return folder / "pooled"

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from ml_core import artifacts, runner
+from ml_core.catalog.methods import METHODS
+from ml_core.errors import InputError
+from tests.invented import as_csv, messages
+
+
+@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+def test_every_method_runs_repeatably_and_reloads(method, file, tmp_path, tiny_encoder):
+    inputs = {
+        entry.name: file(f"{entry.name}.csv", as_csv(messages(60, seed), entry.labelled))
+        for seed, entry in enumerate(method.inputs)
+    }
+    settings = {"encoder": tiny_encoder} if "encoder" in method.settings.model_fields else {}
+    first, second = (runner.run(method.name, tmp_path / out, **inputs, **settings) for out in "ab")
+    assert first == second
+    assert first.inputs == {name: artifacts.checksum(path) for name, path in inputs.items()}
+    assert all(name.endswith((".json", ".safetensors")) for name in first.files)
+    header, *rows = runner.load(tmp_path / "a").predict_rows(messages(3))
+    assert header[:2] == ["id", "label"]
+    assert [row[0] for row in rows] == ["0-0", "0-1", "0-2"]
+
+
+@pytest.fixture
+def model(file, tmp_path):
+    runner.run(
+        "classifier", tmp_path / "model", train=file("a.csv", as_csv(messages(20))), encoder="none"
+    )
+    return tmp_path / "model"
+
+
+def test_an_artifact_is_never_overwritten(model):
+    with pytest.raises(InputError, match="already exists"):
+        runner.load(model).save(model)
+
+
+def test_a_damaged_artifact_is_refused(model):
+    (model / "weights.safetensors").write_bytes(b"")
+    with pytest.raises(InputError, match="damaged"):
+        runner.load(model)
+
+
+def test_a_newer_format_is_refused(model):
+    manifest = json.loads((model / "manifest.json").read_text())
+    (model / "manifest.json").write_text(json.dumps({**manifest, "format_version": 99}))
+    with pytest.raises(InputError, match="newer"):
+        runner.load(model)
+
+
+def test_a_failed_write_leaves_nothing(tmp_path):
+    with (
+        pytest.raises(FileNotFoundError),
+        artifacts.writing(tmp_path / "a", artifacts.Manifest(method="x")) as draft,
+    ):
+        (draft / "no" / "file").write_text("")
+    assert list(tmp_path.iterdir()) == []
