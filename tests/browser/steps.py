@@ -1,0 +1,60 @@
+"""What people do in the browser, by the words on the screen."""
+
+import json
+
+from playwright.sync_api import expect
+
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+
+
+def create_account(page, link, name):
+    page.goto(link)
+    page.get_by_label("Name").fill(name)
+    for field in page.locator("[type=password]").all():
+        field.fill("river-bank-9")
+    page.keyboard.press("Enter")
+    page.wait_for_url(lambda url: "/join/" not in url)
+
+
+def create_project(page, content):
+    """Return the address of a new project that holds these messages."""
+    page.goto("/")
+    page.get_by_role("link", name="New project").click()
+    page.get_by_label("Name").fill("Flood")
+    page.get_by_role("button", name="Create project").click()
+    import_file(page, content)
+    return page.url
+
+
+def import_file(page, content, is_source=False):
+    page.get_by_role("link", name="Import", exact=True).click()
+    file = {"name": "messages.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    page.locator("[type=file]").set_input_files(file)
+    page.get_by_label("labelled examples from elsewhere").set_checked(is_source)
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("messages.csv: Added")).to_be_visible()
+
+
+def invite(page, project, guest, name):
+    page.goto(project + "people/")
+    page.get_by_role("button", name="Make a link").click()
+    create_account(guest, page.locator("#invitation").text_content(), name)
+
+
+def message(page):
+    expect(page.locator("#message")).to_be_visible()
+    return page.locator("#message").text_content()
+
+
+def wait_until_sent(page):
+    for _ in range(600):
+        if not page.evaluate("localStorage.length"):
+            return
+        page.wait_for_timeout(100)
+    raise AssertionError("The outbox did not empty.")
+
+
+def exported_labels(page, project):
+    lines = page.request.get(project + "export/labelled.jsonl").text().splitlines()
+    return {row["text"]: row["label"] for row in map(json.loads, lines)}
