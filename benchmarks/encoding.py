@@ -14,7 +14,11 @@ from ml_core.data.readers import read_records
 from ml_core.nn.encoder import Encoder
 from ml_core.nn.transformer import SentenceTransformerRunner
 
-FILES = ("urgency/haiti/test.ht.tsv", "urgency/trecis/test.tsv.gz", "topics/sib200/sin.train.tsv.gz")
+FILES = (
+    "urgency/haiti/test.ht.tsv",
+    "urgency/trecis/test.tsv.gz",
+    "topics/sib200/sin.train.tsv.gz",
+)
 TEXTS = 400
 
 

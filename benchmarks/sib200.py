@@ -29,15 +29,18 @@ def measure(folder: Path, split: str) -> Iterator[list[object]]:
     tests = {code: read(code, split) for code in LANGUAGES}
     peer = LogisticRegression(C=10, max_iter=1000).fit(*vectors_and_labels(english))
     yield row(
-        "LaBSE and logistic regression", [peer.score(*vectors_and_labels(t)) for t in tests.values()]
+        "LaBSE and logistic regression",
+        [peer.score(*vectors_and_labels(t)) for t in tests.values()],
     )
     model = train_classifier(english)
     yield row("`classifier`", [model.evaluate(test)["accuracy"] for test in tests.values()])
+    # As in the app, the model first sees the texts that it is to label. The other splits would
+    # flatter it: they are translations of the English sentences whose labels it has.
     adapted = [
-        train_classifier(source=english, unlabelled=read(code, "train")).evaluate(test)["accuracy"]
-        for code, test in tests.items()
+        train_classifier(source=english, unlabelled=test).evaluate(test)["accuracy"]
+        for test in tests.values()
     ]
-    yield row("`classifier`, with unlabelled text", adapted)
+    yield row("`classifier`, given the texts as `--unlabelled`", adapted)
 
 
 if __name__ == "__main__":

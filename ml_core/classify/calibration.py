@@ -27,13 +27,14 @@ def fit_calibrated(
     folds = min(_FOLDS, len(targets))
     fold_of = np.empty(len(targets), dtype=int)
     fold_of[np.lexsort(targets.T)] = np.arange(len(targets)) % folds  # classes spread evenly
+    scoring = link.for_scoring
     models, held_out_scores = [], np.empty(targets.shape)
     for fold in range(folds):
         seen, unseen = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-        model, _ = fit_linear(features[seen], targets[seen], link, spread, centre)
+        model, _ = fit_linear(features[seen], targets[seen], scoring, spread, centre)
         # Only how texts differ is rescaled. How common each class is goes into the new bias.
         typical = model.logits(features).mean(axis=0)
-        models.append(replace(model, bias=model.bias - typical) * link.usual_sharpening)
+        models.append(replace(model, bias=model.bias - typical) * scoring.usual_sharpening)
         held_out_scores[unseen] = models[-1].logits(features[unseen])
     start = link.initial_logits()
     shift, trust = fit_linear(features, targets, link, _RESCALING, centre, held_out_scores, start)

@@ -35,7 +35,7 @@ class Features:
     def of(cls, ngrams: sparse.csr_matrix, vectors: np.ndarray | None) -> "Features":
         if vectors is None:
             vectors = np.zeros((ngrams.shape[0], 0))
-        return cls(ngrams, vectors.astype(np.float32, copy=False), vectors.any(axis=1))
+        return cls(ngrams, vectors.astype(np.float32, copy=False), np.any(vectors, axis=1))
 
     def __len__(self) -> int:
         return len(self.encoded)

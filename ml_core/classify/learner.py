@@ -13,7 +13,7 @@ from ml_core.classify.starter import Starter
 from ml_core.classify.transfer import Examples, build_prior
 from ml_core.data.labels import LabelSet
 
-WITH_PRIOR = Spread(vectors=0.9, ngrams=0.7, bias=0.35, trust=0.3)
+WITH_PRIOR = Spread(vectors=0.8, ngrams=0.7, bias=0.25, cuts=0.25, trust=0.3)
 FROM_SCRATCH = Spread(vectors=0.9, ngrams=0.6)
 
 

@@ -14,8 +14,6 @@ from scipy.optimize import minimize
 from ml_core.classify.features import NGRAM_BUCKETS, Features
 from ml_core.classify.links import Link
 
-_CUT_SPREAD = 0.7  # of each logit's own bias, beside the one that they share
-
 
 @dataclass(frozen=True)
 class Spread:
@@ -23,7 +21,8 @@ class Spread:
 
     vectors: float
     ngrams: float
-    bias: float = 3.0
+    bias: float = 3.0  # the one that a score's logits share
+    cuts: float = 0.7  # each logit's own bias
     trust: float = 0.0
 
 
@@ -80,7 +79,7 @@ def fit_linear(
         return (
             of_vectors.reshape(-1, link.scores).astype(np.float32),
             of_ngrams.reshape(-1, link.scores).astype(np.float32),
-            start + spread.bias * shared + _CUT_SPREAD * each,
+            start + spread.bias * shared + spread.cuts * each,
             float(1 + spread.trust * trust),
         )
 
@@ -93,7 +92,7 @@ def fit_linear(
             (vectors.T @ by_score).ravel(),
             (ngrams.T @ by_score).ravel(),
             spread.bias * by_score.sum(axis=0),
-            _CUT_SPREAD * by_logit.sum(axis=0),
+            spread.cuts * by_logit.sum(axis=0),
             [spread.trust * (by_logit * prior).sum()],
         ]
         return loss + parameters @ parameters / 2, np.concatenate(gradient) + parameters

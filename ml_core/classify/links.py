@@ -21,7 +21,11 @@ _URGENCY_CUTS = (1.3, 0.0, -2.5)
 class Softmax:
     classes: int
     freedom = 2.0  # widens the priors: each class's weights see only a part of the labels
-    usual_sharpening = 1.8  # what calibration tends to multiply the scores by
+
+    @property
+    def for_scoring(self) -> "_LeastSquares":
+        """The link to fit scores under, when they are to be calibrated afterwards."""
+        return _LeastSquares(self.classes)
 
     @property
     def scores(self) -> int:
@@ -48,12 +52,31 @@ class Softmax:
         return np.eye(self.classes)[logits.argmax(axis=1)]
 
 
+class _LeastSquares(Softmax):
+    """Ridge regression on each class's indicator.
+
+    It discounts the directions in which all texts vary, so its scores carry over to other
+    languages better than a softmax's. They are not logits until they are calibrated.
+    """
+
+    usual_sharpening = 10.0  # what calibration tends to multiply the scores by
+    _PRECISION = 0.3
+
+    def loss(self, logits: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
+        errors = logits - targets
+        return self._PRECISION * (errors**2).sum() / 2, self._PRECISION * errors
+
+
 @dataclass(frozen=True)
 class Cumulative:
     start: tuple[float, ...]
     scores = 1
     freedom = 1.0
     usual_sharpening = 1.3
+
+    @property
+    def for_scoring(self) -> "Cumulative":
+        return self
 
     def initial_logits(self) -> np.ndarray:
         return np.array(self.start)

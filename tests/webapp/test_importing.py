@@ -149,7 +149,7 @@ def test_a_failed_file_can_be_discarded(lead_client, project):
     upload = import_text(project, "text,label\nhelp,nonsense\n")
     assert Job.objects.get().state == State.FAILED
     lead_client.post(reverse("discard", args=[project.pk, upload.pk]))
-    assert not (Job.objects.exists() or project.uploads.exists())
+    assert (Job.objects.count(), project.uploads.count()) == (0, 0)
 
 
 def test_the_sample_project_is_marked_as_model_written(lead_client):

@@ -33,7 +33,7 @@ class Annotation(models.Model):
             ),
         ]
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             raise TypeError("Annotations never change. Add one that corrects or undoes this one.")
         super().save(**options)

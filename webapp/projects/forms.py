@@ -46,7 +46,9 @@ class NewProjectForm(forms.ModelForm):
         model = Project
         fields = ["name", "own_labels", "labels_are_ordered"]
         labels = {"labels_are_ordered": "My labels form a scale, from highest to lowest"}
-        widgets = {"name": forms.TextInput({"autofocus": True, "dir": "auto"})}
+        widgets: dict[str, forms.Widget] = {
+            "name": forms.TextInput({"autofocus": True, "dir": "auto"})
+        }
 
 
 class SettingsForm(NewProjectForm):

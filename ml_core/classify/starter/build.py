@@ -11,7 +11,7 @@ from ml_core.catalog.encoders import DEFAULT_ENCODER
 from ml_core.classify.calibration import fit_calibrated
 from ml_core.classify.features import Features
 from ml_core.classify.featurizer import Featurizer
-from ml_core.classify.linear import Spread
+from ml_core.classify.linear import Spread, fit_linear
 from ml_core.classify.links import link_for
 from ml_core.classify.starter.model import WEIGHTS_FILE, Starter
 from ml_core.cli.progress_bars import progress_bars
@@ -23,6 +23,7 @@ from ml_core.data.text import fingerprint
 MESSAGE_FILES = ("haiti/source.en.tsv", "haiti/source-more.en.tsv")
 TWEET_FILES = ("trecis/train.tsv.gz",)
 SPREAD = Spread(vectors=0.8, ngrams=0.0)
+_BIAS_ALONE = Spread(vectors=0.0, ngrams=0.0)
 
 
 def fit_head(records: Sequence[Record], features: Features) -> tuple[np.ndarray, ...]:
@@ -37,9 +38,13 @@ def fit_head(records: Sequence[Record], features: Features) -> tuple[np.ndarray,
         vectors[events == event] -= vectors[events == event].mean(axis=0)
     link = link_for(URGENCY)
     targets = link.targets(URGENCY.spans([record.label or "" for record in records]))
-    origin = np.zeros_like(vectors[0])
-    model = fit_calibrated(Features.of(features.ngrams, vectors), targets, link, SPREAD, origin)
-    return model.vector_weights[:, 0], features.centre(), model.bias
+    centred, origin = Features.of(features.ngrams, vectors), np.zeros_like(vectors[0])
+    # The lowest cut has the most labels and the least to say about emergencies, so it is kept
+    # from the weights, and only placed afterwards.
+    upper_cuts = targets * [np.nan, 1, 1]
+    model = fit_calibrated(centred, upper_cuts, link, SPREAD, origin)
+    shift, _ = fit_linear(centred, targets, link, _BIAS_ALONE, origin, model.logits(centred))
+    return model.vector_weights[:, 0], features.centre(), model.bias + shift.bias
 
 
 def build(folder: Path) -> Starter:

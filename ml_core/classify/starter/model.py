@@ -33,7 +33,7 @@ class Starter:
         line = tweets - messages
         position = (texts.centre() - messages) @ line / (line @ line) if len(texts) else 0.5
         # Another language or another disaster pulls any pool towards the middle.
-        tweet_share = np.clip(0.5 + 2 * (position - 0.5), _MIN_SHARE, 1 - _MIN_SHARE)
+        tweet_share = np.clip(0.5 + 2 * (position - 0.5), 0, 1)
         return np.array([1 - tweet_share, tweet_share], dtype=np.float32)
 
     def centre(self, texts: Features) -> np.ndarray:
@@ -41,7 +41,8 @@ class Starter:
 
     def model_for(self, texts: Features, centre: np.ndarray) -> Linear:
         shares = self.shares(texts)
-        return Linear.over_vectors((shares @ self.weights)[:, None], centre, shares @ self.biases)
+        weights = shares.clip(_MIN_SHARE, 1) @ self.weights
+        return Linear.over_vectors(weights[:, None], centre, shares @ self.biases)
 
 
 def starter_for(label_set: LabelSet, encoder: str) -> Starter | None:

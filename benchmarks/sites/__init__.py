@@ -1,0 +1,1 @@
+"""Dragoman and its peers, each started on loopback and driven through one interface."""
