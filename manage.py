@@ -27,7 +27,7 @@ def install(with_dev_tools: bool) -> None:
         return
     print("Installing into .venv. The first time takes a few minutes.", file=sys.stderr)
     target = ".[dev]" if with_dev_tools else "."
-    pip = [str(PYTHON), "-m", "pip", "install", "--no-compile", "-c", "constraints.txt", "-e"]
+    pip = [str(PYTHON), "-m", "pip", "install", "-c", "constraints.txt", "-e"]
     for command in [sys.executable, "-m", "venv", str(ENVIRONMENT)], [*pip, target]:
         if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
             sys.exit("The installation failed, for the reason above. Cure it and run this again.")

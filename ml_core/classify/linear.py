@@ -5,14 +5,18 @@ centred on "change nothing", so the first few labels nudge the model and cannot 
 scikit-learn's linear models take no such offset, and no labels that span classes.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 
 from ml_core.classify.features import NGRAM_BUCKETS, Features
 from ml_core.classify.links import Link
+
+_MAX_TEXTS_FOR_ROOT = 2500
 
 
 @dataclass(frozen=True)
@@ -66,12 +70,12 @@ def fit_linear(
     spread = replace(spread, vectors=spread.vectors * free, ngrams=spread.ngrams * free)
     vectors = (features.vectors - centre) * features.encoded[:, None] * np.float32(spread.vectors)
     vectors = vectors[:, : len(centre) if spread.vectors else 0]
-    buckets, ngrams = _used_buckets(features.ngrams, spread.ngrams)
+    ngrams, to_ngram_weights = _fewest_columns(features.ngrams, spread.ngrams, link.scores)
     if start is None:
         start = link.initial_logits() * (prior_logits is None)
     prior = np.zeros(targets.shape) if prior_logits is None else prior_logits
     # Parameters are in units of their spread, which makes the penalty a plain squared length.
-    sizes = [vectors.shape[1] * link.scores, len(buckets) * link.scores, link.scores, len(start)]
+    sizes = [size * link.scores for size in (vectors.shape[1], ngrams.shape[1], 1)] + [len(start)]
     ends = np.cumsum(sizes)
 
     def unpack(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
@@ -105,11 +109,19 @@ def fit_linear(
     vector_weights = np.zeros((len(centre), link.scores), dtype=np.float32)
     vector_weights[: len(of_vectors)] = spread.vectors * of_vectors
     model = Linear.over_vectors(vector_weights, centre, bias)
-    model.ngram_weights[buckets] = spread.ngrams * of_ngrams
-    return model, trust
+    return replace(model, ngram_weights=to_ngram_weights(of_ngrams)), trust
 
 
-def _used_buckets(ngrams: sparse.csr_matrix, scale: float) -> tuple[np.ndarray, sparse.csr_matrix]:
-    """Drop the columns that no training text has, whose weights stay zero anyway."""
-    buckets = np.flatnonzero(np.bincount(ngrams.indices) * scale)
-    return buckets, ngrams[:, buckets] * np.float32(scale)
+def _fewest_columns(
+    ngrams: sparse.csr_matrix, scale: float, scores: int
+) -> tuple[sparse.csr_matrix | np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+    """Pose the same problem with fewer weights. Return its columns, and the way back to buckets."""
+    if scale and scores > 1 and 0 < ngrams.shape[0] <= _MAX_TEXTS_FOR_ROOT:
+        # Only the texts' inner products matter, and a root of those has one column for each text.
+        products = (ngrams @ ngrams.T).toarray() + 1e-4 * np.eye(ngrams.shape[0])
+        root = cholesky(products).astype(np.float32)
+        return root.T * scale, lambda weights: ngrams.T @ solve_triangular(root, weights * scale)
+    # A bucket that no training text has keeps a weight of zero.
+    used = np.flatnonzero(np.bincount(ngrams.indices) * scale)
+    kept = sparse.eye(NGRAM_BUCKETS, dtype=np.float32, format="csc")[:, used] * scale
+    return ngrams[:, used] * np.float32(scale), kept.dot

@@ -2,14 +2,16 @@
 
 from typing import Annotated
 
+from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from webapp.annotation.labels import settle_labels
 from webapp.annotation.leases import Hand
 from webapp.annotation.models import Action, Annotation
+from webapp.config import sql
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
-from webapp.projects.models import ASKED, Item
+from webapp.projects.models import Item
 
 Token = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 
@@ -35,33 +37,54 @@ def record(hand: Hand, answers: list[Answer]) -> list[str]:
 
 def _record(hand: Hand, answer: Answer) -> bool:
     project = hand.member.project
-    item = project.items.filter(pk=answer.item, use__in=ASKED)
-    tokens = list(item.values_list("annotations__token", flat=True))
-    if answer.token in tokens:
-        return True
-    if not tokens:  # it is not this project's: even an untouched item gives one empty token
-        return False
-    annotation = Annotation(
-        item_id=answer.item, author_id=hand.member.user_id, token=answer.token, action=answer.action
+    found = sql.select(
+        """SELECT earlier.id FROM projects_item item
+           LEFT JOIN annotation_annotation earlier
+             ON earlier.item_id = item.id AND earlier.token = %(token)s
+           WHERE item.id = %(item)s AND item.id <= %(last)s AND item.project_id = %(project)s
+             AND item.use IN ('train', 'dev', 'test')""",
+        token=answer.token,
+        item=answer.item,
+        last=project.last_item_id,
+        project=project.pk,
     )
+    if not found or found[0][0]:  # not this project's to ask, or a repeat
+        return bool(found)
     if answer.action == Action.UNDO:
-        return _undo(hand, annotation, answer.undoes)
+        return _undo(hand, answer)
     if answer.action == Action.LABEL:
         if answer.label not in (choice.name for choice in project.choices):
             return False
-        annotation.label = answer.label
-        item.update(label=answer.label, is_informants_label=True)
-    annotation.save()
+        sql.execute(
+            "UPDATE projects_item SET label = %(label)s, is_informants_label = true "
+            "WHERE id = %(item)s",
+            label=answer.label,
+            item=answer.item,
+        )
+    _annotate(hand, answer)
     hand.release(answer.item)
     return True
 
 
-def _undo(hand: Hand, undo: Annotation, token: str | None) -> bool:
-    own = Annotation.objects.filter(item=undo.item_id, author=undo.author_id, undone_by=None)
-    undo.undoes = own.exclude(action=Action.UNDO).filter(token=token).first()
-    if not undo.undoes:
+def _undo(hand: Hand, answer: Answer) -> bool:
+    own = Annotation.objects.filter(item=answer.item, author=hand.member.user_id, undone_by=None)
+    undone = own.exclude(action=Action.UNDO).filter(token=answer.undoes).first()
+    if not undone:
         return False
-    undo.save()
-    settle_labels(Item.objects.filter(pk=undo.item_id))
-    hand.take_back(undo.item_id)
+    _annotate(hand, answer, undone.pk)
+    settle_labels(Item.objects.filter(pk=answer.item))
+    hand.hold(answer.item)
     return True
+
+
+def _annotate(hand: Hand, answer: Answer, undoes: int | None = None) -> None:
+    row = {
+        "item_id": answer.item,
+        "author_id": hand.member.user_id,
+        "token": answer.token,
+        "action": answer.action.value,
+        "label": answer.label if answer.action == Action.LABEL else "",
+        "undoes_id": undoes,
+        "created_at": sql.stored(timezone.now()),
+    }
+    sql.insert(Annotation, list(row), [list(row.values())])

@@ -1,20 +1,38 @@
 """Handing out items, so that no two informants hold the same one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from webapp.annotation.labels import standing
-from webapp.annotation.models import Action, Lease, QueueEntry
+from webapp.annotation.models import QueueEntry
+from webapp.config import sql
 from webapp.projects.held_out import ONE_IN
-from webapp.projects.models import HELD_OUT, Item, Membership, Project, Use
+from webapp.projects.models import Membership, Project
 
 # Enough to label quickly over a slow network; few enough to follow the model's latest choice.
 HAND_SIZE = 8
 LEASE_TIME = timedelta(minutes=10)
+
+_OURS = "member_id = %(member)s AND device = %(device)s"
+# Unlabelled, in nobody's hands, and not skipped by this informant.
+_IS_FREE = """item.label = '' AND item.id <= %(last_item)s
+    AND NOT EXISTS (SELECT 1 FROM annotation_lease WHERE item_id = item.id)
+    AND NOT EXISTS (
+      SELECT 1 FROM annotation_annotation skip
+      WHERE skip.item_id = item.id AND skip.action = 'skip' AND skip.author_id = %(user)s
+        AND NOT EXISTS (SELECT 1 FROM annotation_annotation WHERE undoes_id = skip.id))"""
+_QUEUED = f"""SELECT item.id FROM annotation_queueentry entry
+    JOIN projects_item item ON item.id = entry.item_id
+    WHERE entry.project_id = %(project)s AND {_IS_FREE} ORDER BY entry.id LIMIT %(count)s"""
+_UNQUEUED = f"""SELECT item.id FROM projects_item item
+    WHERE item.project_id = %(project)s AND item.use = 'train' AND {_IS_FREE}
+      AND NOT EXISTS (SELECT 1 FROM annotation_queueentry WHERE item_id = item.id)
+    ORDER BY item.id LIMIT %(count)s"""
+_HELD_OUT = f"""SELECT item.id FROM projects_item item
+    WHERE item.project_id = %(project)s AND item.use IN ('dev', 'test') AND {_IS_FREE}
+    ORDER BY item.fingerprint LIMIT %(count)s"""
 
 
 @dataclass(frozen=True)
@@ -27,61 +45,77 @@ class Hand:
     member: Membership
     device: int
 
-    @property
-    def _leases(self) -> QuerySet[Lease]:
-        return Lease.objects.filter(member=self.member, device=self.device)
-
-    def refill(self) -> list[Item]:
-        """Renew what is held, top it up, and return it in the order to ask it."""
+    def refill(self) -> list[int]:
+        """Renew what is held, top it up, and return the ids in the order to ask them."""
         now = timezone.now()
-        Lease.objects.filter(project=self.member.project_id, expires_at__lt=now).delete()
-        self._leases.update(expires_at=now + LEASE_TIME)
-        held = Item.objects.filter(lease__member=self.member, lease__device=self.device, label="")
-        items = list(held.order_by("lease__pk"))
-        drawn = self._draw(HAND_SIZE - len(items))
+        self._execute(
+            "DELETE FROM annotation_lease WHERE project_id = %(project)s AND expires_at < %(now)s",
+            now=now,
+        )
+        self._execute(
+            f"UPDATE annotation_lease SET expires_at = %(expiry)s WHERE {_OURS}",
+            expiry=now + LEASE_TIME,
+        )
+        held = self._ids(
+            f"""SELECT item.id FROM annotation_lease lease
+                JOIN projects_item item ON item.id = lease.item_id
+                WHERE {_OURS} AND item.label = '' ORDER BY lease.id LIMIT %(count)s""",
+            HAND_SIZE,
+        )
+        drawn = self._draw(HAND_SIZE - len(held))
+        for item_id in drawn:
+            self.hold(item_id)
         if drawn:
-            self._lease(item.pk for item in drawn)
-            Membership.objects.filter(pk=self.member.pk).update(
-                handed_out=F("handed_out") + len(drawn)
+            self._execute(
+                "UPDATE projects_membership SET handed_out = handed_out + %(count)s "
+                "WHERE id = %(member)s",
+                count=len(drawn),
             )
-        return items + drawn
+        return held + drawn
+
+    def hold(self, item_id: int) -> None:
+        """Lease an item, unless it is someone else's."""
+        self._execute(
+            """INSERT INTO annotation_lease (item_id, project_id, member_id, device, expires_at)
+               VALUES (%(item)s, %(project)s, %(member)s, %(device)s, %(expiry)s)
+               ON CONFLICT DO NOTHING""",
+            item=item_id,
+            expiry=timezone.now() + LEASE_TIME,
+        )
 
     def release(self, item_id: int) -> None:
-        self._leases.filter(item=item_id).delete()
+        self._execute(
+            f"DELETE FROM annotation_lease WHERE item_id = %(item)s AND {_OURS}", item=item_id
+        )
 
-    def take_back(self, item_id: int) -> None:
-        """Hold an item again after an undo, unless it has gone to someone else."""
-        self._lease([item_id])
-
-    def _lease(self, item_ids: Iterable[int]) -> None:
-        expiry = timezone.now() + LEASE_TIME
-        terms = {"project_id": self.member.project_id, "member": self.member, "device": self.device}
-        leases = [Lease(item_id=item_id, expires_at=expiry, **terms) for item_id in item_ids]
-        Lease.objects.bulk_create(leases, ignore_conflicts=True)
-
-    def _draw(self, count: int) -> list[Item]:
+    def _draw(self, count: int) -> list[int]:
         """Take from the model's queue, with every fifth item from the evaluation stream."""
-        if count <= 0:
-            return []
-        project = self.member.project
-        skips = standing(Action.SKIP).filter(item=OuterRef("pk"), author=self.member.user_id)
-        free = Item.objects.filter(~Exists(skips), label="", lease=None)
-        in_project = free.filter(project=project, pk__lte=project.last_item_id)
-
-        queue = free.filter(queue_entry__project=project).order_by("queue_entry__pk")
-        chosen = list(queue[:count])
-        if len(chosen) < count:  # nobody waits for a model
-            unqueued = in_project.filter(use=Use.TRAIN, queue_entry=None).order_by("pk")
-            chosen += unqueued[: count - len(chosen)]
-
+        chosen = self._ids(_QUEUED, count)
+        chosen += self._ids(_UNQUEUED, count - len(chosen))  # nobody waits for a model
         turns = [(self.member.handed_out + turn + 1) % ONE_IN == 0 for turn in range(count)]
-        held_out = in_project.filter(use__in=HELD_OUT).order_by("fingerprint")
-        random = list(held_out[: max(sum(turns), count - len(chosen))])
+        random = self._ids(_HELD_OUT, max(sum(turns), count - len(chosen)))
         drawn = []
         for is_random in turns:
             if stream := (random or chosen) if is_random else (chosen or random):
                 drawn.append(stream.pop(0))
         return drawn
+
+    def _ids(self, query: str, count: int) -> list[int]:
+        rows = sql.select(query, count=count, **self._values) if count else []
+        return [item_id for (item_id,) in rows]
+
+    def _execute(self, statement: str, **values: object) -> None:
+        sql.execute(statement, **values, **self._values)
+
+    @property
+    def _values(self) -> dict[str, int]:
+        return {
+            "project": self.member.project_id,
+            "last_item": self.member.project.last_item_id,
+            "member": self.member.pk,
+            "user": self.member.user_id,
+            "device": self.device,
+        }
 
 
 def replace_queue(project: Project, item_ids: Sequence[int]) -> None:

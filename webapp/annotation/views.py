@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django.db import transaction
@@ -12,9 +13,10 @@ from webapp.annotation.answers import Answer, record
 from webapp.annotation.labels import standing
 from webapp.annotation.leases import LEASE_TIME, Hand
 from webapp.annotation.models import Action
+from webapp.config import sql
 from webapp.projects.access import for_members
 from webapp.projects.choices import KEYS, URGENCY_GUIDELINES
-from webapp.projects.models import Item, Membership
+from webapp.projects.models import Membership
 
 
 class Delivery(BaseModel):
@@ -64,15 +66,22 @@ def _exchange(request: HttpRequest, member: Membership, delivery: Delivery) -> d
     hand = Hand(member, device=digest(request.session.session_key or ""))
     reply: dict[str, Any] = {"refused": record(hand, delivery.answers)}
     if delivery.refill:
-        reply["items"] = [_shown(item) for item in hand.refill()]
+        reply["items"] = _shown(hand.refill())
     return reply
 
 
-def _shown(item: Item) -> dict[str, Any]:
+def _shown(item_ids: list[int]) -> list[dict[str, Any]]:
     """Return what an informant sees: never the model's guess, or whether it is held out."""
-    return {
-        "id": item.pk,
-        "text": item.text,
-        "direction": direction(item.text),
-        "translation": item.meta.get("translation", ""),
-    }
+    rows = sql.select(
+        "SELECT id, text, CAST(meta AS TEXT) FROM projects_item "
+        f"WHERE id IN {sql.integer_list(item_ids)}"
+    )
+    return [
+        {
+            "id": pk,
+            "text": text,
+            "direction": direction(text),
+            "translation": json.loads(meta).get("translation", ""),
+        }
+        for pk, text, meta in sorted(rows, key=lambda row: item_ids.index(row[0]))
+    ]

@@ -4,6 +4,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from webapp.config import sql
 from webapp.jobs import broker
 from webapp.jobs.live import publish
 from webapp.jobs.models import QUEUES, Job, Kind, State
@@ -11,19 +12,29 @@ from webapp.jobs.models import QUEUES, Job, Kind, State
 
 def request_job(project_id: int, kind: Kind, subject: int = 0) -> None:
     """Make sure that this work will start after now. It replaces an earlier failure."""
-    same_work = Job.objects.filter(project_id=project_id, kind=kind, subject=subject)
-    # The update holds the row, so the job cannot start before the caller's changes commit.
-    if same_work.filter(state=State.WAITING).update(cause=""):
+    if _hold_waiting(project_id, kind, subject):
         return
+    same_work = Job.objects.filter(project_id=project_id, kind=kind, subject=subject)
     try:
         with transaction.atomic():
             same_work.filter(state=State.FAILED).delete()
             job = Job.objects.create(project_id=project_id, kind=kind, subject=subject)
             publish(project_id)
     except IntegrityError:  # someone asked at the same moment
-        same_work.filter(state=State.WAITING).update(cause="")
+        _hold_waiting(project_id, kind, subject)
         return
     transaction.on_commit(lambda: broker.send(job.pk, QUEUES[kind]))
+
+
+def _hold_waiting(project_id: int, kind: Kind, subject: int) -> int:
+    """Lock the job that already waits, so that it starts after the caller's changes commit."""
+    return sql.execute(
+        """UPDATE jobs_job SET cause = '' WHERE state = 'waiting'
+           AND project_id = %(project)s AND kind = %(kind)s AND subject = %(subject)s""",
+        project=project_id,
+        kind=kind.value,
+        subject=subject,
+    )
 
 
 def send_again(jobs: QuerySet[Job]) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponseBase
 
-from webapp.projects.models import Membership
+from webapp.config import sql
+from webapp.projects.models import Membership, Project
 
 View = Callable[..., HttpResponseBase]
 
@@ -16,9 +16,11 @@ View = Callable[..., HttpResponseBase]
 def for_members(view: View) -> View:
     @functools.wraps(view)
     def guarded(request: HttpRequest, project_id: int, **route: Any) -> HttpResponseBase:
-        # Not 403: outsiders are not told which projects exist.
-        members = Membership.objects.select_related("project")
-        member = get_object_or_404(members, project_id=project_id, user_id=request.user.pk)
+        member = sql.first(Membership, project_id=project_id, user_id=request.user.pk)
+        project = member and sql.first(Project, id=project_id)
+        if not (member and project):
+            raise Http404  # not 403: outsiders are not told which projects exist
+        member.project = project
         return view(request, member, **route)
 
     return guarded

@@ -6,12 +6,12 @@ Rows go in a batch at a time, but count only once the last transaction moves the
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
-from django.db import connection
-from django.db.models import Max, Model
+from django.db.models import Max
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
@@ -21,6 +21,7 @@ from ml_core.data.tables import ReadOptions
 from ml_core.data.text import digest, fingerprint
 from webapp.annotation.labels import settle_labels
 from webapp.annotation.models import Action, Annotation
+from webapp.config import sql
 from webapp.jobs.attempts import Attempt, SupersededError
 from webapp.projects.exporting import ADDED_COLUMNS
 from webapp.projects.held_out import reserve_for_evaluation
@@ -91,14 +92,21 @@ class _Import:
 
     def _add(self, batch: list[Record]) -> None:
         keys = self._row_keys(batch)
-        present = set(self.items.filter(row_key__in=keys).values_list("row_key", flat=True))
+        present = {key for (key,) in self._find("row_key", "row_key", keys)}
         fresh = {key: record for key, record in zip(keys, batch, strict=True) if key not in present}
         rows = self._item_rows(fresh)
         labels = {key: r.label for key, r in zip(keys, batch, strict=True) if r.label}
         with self.attempt.saving():
-            _insert(Item, _ITEM_FIELDS, rows)
+            sql.insert(Item, _ITEM_FIELDS, rows)
             if labels:
                 self._annotate(labels)
+
+    def _find(self, wanted: str, column: str, numbers: Iterable[int]) -> list[tuple[Any, ...]]:
+        return sql.select(
+            f"SELECT {wanted} FROM projects_item "
+            f"WHERE project_id = %(project)s AND {column} IN {sql.integer_list(numbers)}",
+            project=self.project.pk,
+        )
 
     def _row_keys(self, batch: list[Record]) -> list[int]:
         """Identify each row, so that it is recognised when it comes again.
@@ -121,8 +129,8 @@ class _Import:
 
     def _item_rows(self, fresh: dict[int, Record]) -> list[tuple[object, ...]]:
         prints = [fingerprint(record.text) for record in fresh.values()]
-        originals = self.items.filter(fingerprint__in=prints, use__in=ASKED)
-        asked = set(originals.values_list("fingerprint", flat=True))
+        twins = self._find("DISTINCT fingerprint, use", "fingerprint", prints)
+        asked = {print_ for print_, use in twins if use in ASKED}
         rows: list[tuple[object, ...]] = []
         train, copy, source = Use.TRAIN.value, Use.COPY.value, Use.SOURCE.value
         for (key, record), print_ in zip(fresh.items(), prints, strict=True):
@@ -138,17 +146,15 @@ class _Import:
 
     def _annotate(self, labels: dict[int, str]) -> None:
         """Record the file's labels, on new rows and on old ones whose label it changes."""
-        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        now = sql.stored(timezone.now())
         upload_id, action = self.upload.pk, Action.LABEL.value
-        found = self.items.filter(row_key__in=labels).values_list(
-            "pk", "row_key", "label", "is_informants_label"
-        )
+        found = self._find("id, row_key, label, is_informants_label", "row_key", labels)
         rows = [
             (item_id, upload_id, f"upload-{upload_id}", action, labels[key], now)
             for item_id, key, label, is_informants in found
             if item_id > self.project.last_item_id or (label != labels[key] and not is_informants)
         ]
-        _insert(Annotation, _ANNOTATION_FIELDS, rows)
+        sql.insert(Annotation, _ANNOTATION_FIELDS, rows)
         self.labels += len(rows)
 
     def _finish(self) -> None:
@@ -189,12 +195,3 @@ class _Import:
         return " ".join(
             [f"Added {added:,} message{pluralize(added)}.", *details, *self.reader.notes()]
         )
-
-
-def _insert(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Insert plain tuples. `bulk_create` would spend most of its time on model instances."""
-    quote = connection.ops.quote_name
-    columns, slots = ", ".join(map(quote, fields)), ", ".join(["%s"] * len(fields))
-    with connection.cursor() as cursor:
-        statement = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({slots})"
-        cursor.executemany(statement, list(rows))  # type: ignore[arg-type]

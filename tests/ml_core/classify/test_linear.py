@@ -4,6 +4,7 @@ from scipy.optimize import approx_fprime
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.preprocessing import normalize
 
 from ml_core.classify.calibration import fit_calibrated
 from ml_core.classify.decisions import best_threshold
@@ -11,6 +12,7 @@ from ml_core.classify.features import NGRAM_BUCKETS, Features, count_ngrams
 from ml_core.classify.linear import Spread, fit_linear
 from ml_core.classify.links import Cumulative, Softmax, link_for
 from ml_core.data.labels import URGENCY
+from tests.invented import messages
 
 
 def planted(count, classes=2, seed=0):
@@ -32,6 +34,17 @@ def test_with_no_prior_it_is_logistic_regression(link):
     model, _ = fit_linear(features, link.targets(spans(labels)), link, spread, features.centre())
     expected = LogisticRegression().fit(features.vectors, labels).predict_proba(features.vectors)
     np.testing.assert_allclose(link.probabilities(model.logits(features)), expected, atol=0.01)
+
+
+def test_the_short_form_of_the_ngrams_gives_the_same_model(monkeypatch):
+    features = Features.of(normalize(count_ngrams([r.text for r in messages(60)] * 2)), None)
+    link = Softmax(3)
+    fitting = (features, link.targets(spans([0, 1, 2] * 40)), link, Spread(0, 1), np.zeros(0))
+    short, _ = fit_linear(*fitting)
+    monkeypatch.setattr("ml_core.classify.linear._MAX_TEXTS_FOR_ROOT", 0)
+    plain, _ = fit_linear(*fitting)
+    assert abs(plain.ngram_weights).max() > 0.3
+    np.testing.assert_allclose(short.ngram_weights, plain.ngram_weights, atol=0.01)
 
 
 @pytest.mark.parametrize("link", [link_for(URGENCY), Softmax(3)])

@@ -1,0 +1,63 @@
+"""Plain SQL, for the queries that run with every label and for every imported row.
+
+The ORM takes ten times as long to build one of those as the database takes to answer it. Each
+statement must suit both SQLite and PostgreSQL. Everything else uses the ORM.
+"""
+
+import functools
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model
+
+M = TypeVar("M", bound=Model)
+
+
+def execute(statement: str, **values: object) -> int:
+    """Run a statement with `%(name)s` slots, and return how many rows it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, _adapted(values))
+        return cursor.rowcount
+
+
+def select(statement: str, **values: object) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, _adapted(values))
+        return cursor.fetchall()
+
+
+def first(model: type[M], **values: object) -> M | None:
+    """Return a row with these values, as `filter(**values).first()` would."""
+    statement = _lookup(model._meta.db_table, tuple(values))
+    return next(iter(model._default_manager.raw(statement, list(values.values()))), None)
+
+
+@functools.cache
+def _lookup(table: str, columns: tuple[str, ...]) -> str:
+    conditions = " AND ".join(f'"{column}" = %s' for column in columns)
+    return f'SELECT * FROM "{table}" WHERE {conditions}'
+
+
+def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    names, slots = ", ".join(f'"{column}"' for column in columns), ", ".join(["%s"] * len(columns))
+    with connection.cursor() as cursor:
+        statement = f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots})'
+        cursor.executemany(statement, list(rows))
+
+
+def integer_list(numbers: Iterable[int]) -> str:
+    """Write numbers for `IN`. Thousands of slots would take longer to fill than to look up."""
+    return f"({','.join(map('{:d}'.format, numbers)) or 'NULL'})"
+
+
+def stored(moment: datetime) -> Any:
+    return connection.ops.adapt_datetimefield_value(moment)
+
+
+def _adapted(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: stored(value) if isinstance(value, datetime) else value
+        for name, value in values.items()
+    }
