@@ -15,6 +15,7 @@ from ml_core.errors import InputError
 from webapp.accounts.invitations import invite_first_account
 from webapp.config.asgi import application
 from webapp.jobs.supervisor import supervised_workers
+from webapp.projects.query_plans import assume_large_projects
 
 
 def serve(host: str, port: int) -> None:
@@ -22,6 +23,7 @@ def serve(host: str, port: int) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _sole_use_of_data(), _listen(host, port) as listener:
         call_command("migrate", verbosity=0)
+        assume_large_projects()
         _announce(host, listener.getsockname()[1])
         config = uvicorn.Config(
             application,

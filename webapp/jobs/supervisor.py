@@ -29,7 +29,8 @@ class _WorkerProcess:
             # -P keeps a folder named `workers` in the current directory from being imported.
             [sys.executable, "-P", "-m", "workers", queue, self.name],
             stdin=subprocess.PIPE,  # the worker exits when this closes, however we end
-            start_new_session=True,  # Ctrl-C is ours to handle
+            # Ctrl-C is ours to handle. A new session would do too, but Linux would then ignore `nice`.
+            process_group=0,
         )
 
     def stop(self, death: str | None = None) -> None:
