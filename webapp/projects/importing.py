@@ -119,7 +119,10 @@ class _Import:
         order = identities.argsort(kind="stable")
         ordered = identities[order]
         earlier[order] += np.arange(len(batch)) - ordered.searchsorted(ordered)
-        self.identities_seen = np.insert(seen, seen.searchsorted(ordered), ordered)
+        # In place, because a slightly larger copy for each batch would fragment the heap.
+        seen.resize(len(seen) + len(batch), refcheck=False)
+        seen[-len(batch) :] = ordered
+        seen.sort(kind="stable")
         return (identities + earlier).tolist()
 
     def _identity(self, record: Record) -> str:
