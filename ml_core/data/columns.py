@@ -166,9 +166,14 @@ def _find(wanted: str, columns: Sequence[str]) -> str:
 
 
 def _wordiest(columns: Sequence[str], values: dict[str, list[str]]) -> str | None:
-    """Return the column with at least twice the letters of any other."""
+    """Return the column with at least twice the letters of any other, if it holds phrases."""
     if len(values) == 1:
         return next(iter(columns), None)
     letters = {name: sum(map(str.isalpha, "".join(values[name]))) for name in columns}
     first, second, *_ = [*sorted(letters.values(), reverse=True), 0, 0]
-    return max(letters, key=letters.__getitem__) if first and first >= 2 * second else None
+    if not first or first < 2 * second:
+        return None
+    best = max(letters, key=letters.__getitem__)
+    # By length too, since some scripts use no spaces.
+    has_phrases = any(" " in value or len(value.encode()) > 15 for value in values[best])
+    return best if has_phrases else None

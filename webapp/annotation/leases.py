@@ -30,10 +30,9 @@ _UNQUEUED = f"""SELECT item.id FROM projects_item item
     WHERE item.project_id = %(project)s AND item.use = 'train' AND {_IS_FREE}
       AND NOT EXISTS (SELECT 1 FROM annotation_queueentry WHERE item_id = item.id)
     ORDER BY item.id LIMIT %(count)s"""
-# The plus keeps SQLite from walking the whole project in fingerprint order.
 _HELD_OUT = f"""SELECT item.id FROM projects_item item
     WHERE item.project_id = %(project)s AND item.use IN ('dev', 'test') AND {_IS_FREE}
-    ORDER BY +item.fingerprint LIMIT %(count)s"""
+    ORDER BY item.fingerprint LIMIT %(count)s"""
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,11 @@ def test_rows_left_out_are_reported(file):
     ]
 
 
+def test_a_column_of_names_is_not_taken_for_the_messages(file):
+    with pytest.raises(InputError, match="no column clearly holds"):
+        read_records(file("a.csv", "id,label,town\n1,urgent,Jakmèl\n2,not_urgent,Okap\n"))
+
+
 def test_guesses_can_be_corrected(file):
     path = file("a.csv", "a,b,label\nнужна вода,скорее сюда,x\n".encode("cp1251"))
     with pytest.raises(InputError, match="encoding"):
