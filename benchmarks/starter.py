@@ -19,7 +19,9 @@ def measure(folder: Path) -> Iterator[list[object]]:
     for name, sought in SOUGHT.items():
         records = read_labelled(folder / name)
         texts = [record.text for record in records]
-        scores = priority(URGENCY, Classifier().fit(unlabelled=texts).predict_proba(texts))
+        model = Classifier().fit(unlabelled=texts)
+        levels = model.classes_.searchsorted(URGENCY.names)
+        scores = priority(URGENCY, model.predict_proba(texts)[:, levels])
         is_sought = np.array([record.label == sought for record in records])
         top = is_sought[(-scores).argsort()[: len(texts) // 10]]
         found = f"{top.sum()} of {is_sought.sum()} ({top.sum() / is_sought.sum():.1%})"

@@ -1,5 +1,6 @@
 """Running a catalog method from files to an artifact, and loading what it made."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from ml_core import artifacts
 from ml_core.catalog.method import Method, Settings
 from ml_core.catalog.methods import find_method
 from ml_core.data.readers import read_labelled, read_records
+from ml_core.data.records import Record
 from ml_core.data.tables import ReadOptions
 from ml_core.errors import InputError
 from ml_core.predictor import Predictor
@@ -32,15 +34,19 @@ def run(
     inputs, checksums = {}, {}
     for entry, path in paths.items():
         if path:
-            inputs[entry.name] = (read_labelled if entry.labelled else read_records)(
-                path, read_options
-            )
+            inputs[entry.name] = _read(path, entry.labelled, read_options or ReadOptions())
             checksums[entry.name] = artifacts.checksum(Path(path))
         elif entry.required:
             raise InputError(f"{method} needs --{entry.name}: {entry.purpose}.")
     result = declared.function(**inputs, **settings.model_dump(), progress=progress)
     metrics = result.evaluate(inputs["dev"], progress) if "dev" in inputs else {}
     return save(result, out, method, settings, inputs=checksums, metrics=metrics)
+
+
+def _read(path: str | PathLike[str], is_labelled: bool, options: ReadOptions) -> list[Record]:
+    if is_labelled:
+        return read_labelled(path, options)
+    return read_records(path, replace(options, label_column=None))
 
 
 def checked_settings(method: Method, values: dict[str, Any]) -> Settings:

@@ -1,6 +1,7 @@
 """The fit job: one turn of the fast loop, written down for the pages to read."""
 
 from dataclasses import asdict
+from itertools import islice
 
 import numpy as np
 from django.db.models import Max
@@ -38,6 +39,7 @@ def run_fit(attempt: Attempt) -> None:
         label_count=len(latest.labels) if latest.fit else 0,
         basis=pool.basis,
         ranking=_ranking(pool, latest, labels),
+        confirmed=_confirmed(pool, labels),
     )
     version.test_count, version.curve = _test(project, pool, latest)
     with attempt.saving():
@@ -62,25 +64,25 @@ def _labels(project: Project, pool: Pool) -> Labels:
     )
 
 
-def _ranking(pool: Pool, latest: Round, labels: Labels) -> list[tuple[int, float | None]]:
-    """Rank by the model, except where a person has spoken."""
-    label_set = pool.loop.label_set
-    probabilities = latest.probabilities * bool(latest.fit)
-    scores = priority(label_set, probabilities)
-    rows = np.fromiter(labels, dtype=int)
-    certainties = np.eye(len(label_set.names))[[span.start for span in labels.values()]]
-    said = priority(label_set, certainties)
-    # A person's "urgent" outranks all but the model's likely emergencies; their "extremely
-    # urgent" outranks everything. The model's score breaks ties.
-    scores[rows] = (said > 0) * (said + 0.5 + scores[rows] / 1000)
-    order = (-scores).argsort(kind="stable")[: np.count_nonzero(scores)]
-    # Each kind has its own allowance, so that neither crowds the other off the list.
-    is_labelled = np.isin(order, rows)
-    place = np.where(is_labelled, is_labelled.cumsum(), (~is_labelled).cumsum())
+def _ranking(pool: Pool, latest: Round, labels: Labels) -> list[tuple[int, float]]:
+    """Return the model's first choices among the messages that no person has judged."""
+    if not latest.fit:
+        return []
+    order = (-priority(pool.loop.label_set, latest.probabilities)).argsort(kind="stable")
+    unjudged = (row for row in order if row not in labels)
     return [
-        (int(pool.asked.ids[row]), float(latest.outcomes[row, -1]) if latest.fit else None)
-        for row in order[place <= RANKING_LENGTH]
+        (int(pool.asked.ids[row]), float(latest.outcomes[row, -1]))
+        for row in islice(unjudged, RANKING_LENGTH)
     ]
+
+
+def _confirmed(pool: Pool, labels: Labels) -> list[int]:
+    """Return what people have called urgent: the highest level first, and in it the latest."""
+    label_set = pool.loop.label_set
+    priorities = priority(label_set, np.eye(len(label_set.names)))
+    said = {row: priorities[span.start] for row, span in labels.items() if priorities[span.start]}
+    order = sorted(said, key=said.__getitem__)[::-1]
+    return pool.asked.ids[order[:RANKING_LENGTH]].tolist()
 
 
 def _test(project: Project, pool: Pool, latest: Round) -> tuple[int, list[dict[str, float]]]:

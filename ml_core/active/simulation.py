@@ -37,7 +37,7 @@ class Simulation:
         progress: Progress = silent,
     ) -> None:
         self.label_set = LabelSet.covering((r.label for r in (*pool, *source) if r.label), order)
-        self.label_set.check(test)
+        self.label_set.check(test, "the --test file, ")
         self._test_labels = [record.label for record in test if record.label]
         known = {row: record.label for row, record in enumerate(pool) if record.label}
         self._answers = dict(zip(known, self.label_set.spans(list(known.values())), strict=True))

@@ -25,6 +25,7 @@ from ml_core.classify.scoring import score
 from ml_core.classify.starter import starter_for
 from ml_core.data.labels import BINARY_URGENCY, LabelSet, standard_label
 from ml_core.data.records import Record
+from ml_core.data.tables import cell_text
 from ml_core.data.text import words
 from ml_core.errors import InputError
 from ml_core.progress import Progress, silent
@@ -65,10 +66,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         Labelled texts in another language than the unlabelled ones are treated as a source.
         """
-        given = np.asarray(list(labels)).tolist()
-        names = [standard_label(str(label)) for label in given]
-        train = [Record(text, label=name) for text, name in zip(texts, names, strict=True)]
-        pool = list(unlabelled)
+        given = [label.item() if isinstance(label, np.generic) else label for label in labels]
+        rows = [
+            Record(text, label=_name_of(label))
+            for text, label in zip(_listed(texts), given, strict=True)
+        ]
+        train = [record for record in rows if record.label]
+        pool = _listed(unlabelled) + [record.text for record in rows if not record.label]
         sources = [[record for record in source if record.label]]
         if train and pool and not _share_a_language([record.text for record in train], pool):
             train, sources = [], [*sources, train]
@@ -93,26 +97,32 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.label_set_ = LabelSet.covering(names, self.order)
         is_two_level = self.label_set_.is_urgency and names and names <= set(BINARY_URGENCY)
         shown = BINARY_URGENCY if is_two_level else self.label_set_.names
-        # Labels given as numbers come back as numbers, as scikit-learn expects.
-        originals = {str(label): label for label in given if not isinstance(label, str)}
-        self.classes_ = np.array([originals.get(name, name) for name in shown])
+        # Labels come back as they were given, as scikit-learn expects.
+        originals = {_name_of(label): label for label in given}
+        self.answers_ = np.array([originals.get(name, name) for name in shown])  # in scale order
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """Sorted, which scikit-learn's metrics take for granted."""
+        return np.sort(self.answers_)
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
         """Return a distribution over `classes_` for each text."""
-        return self._in_classes(self._probabilities(list(texts), silent))
+        probabilities = self._in_answers(self._probabilities(_listed(texts), silent))
+        return probabilities[:, self.answers_.argsort()]
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:
-        return self._labels(self._probabilities(list(texts), silent))
+        return self._labels(self._probabilities(_listed(texts), silent))
 
     def predict_rows(
         self, records: Iterable[Record], progress: Progress = silent
     ) -> Iterator[Sequence[str]]:
-        has_levels = self.label_set_.is_urgency and len(self.classes_) == 4
-        yield ["id", "label", *["p_urgent"] * has_levels, *(f"p_{c}" for c in self.classes_)]
+        has_levels = self.label_set_.is_urgency and len(self.answers_) == 4
+        yield ["id", "label", *["p_urgent"] * has_levels, *(f"p_{c}" for c in self.answers_)]
         numbered = enumerate(records, start=1)
         while chunk := list(islice(numbered, _TEXTS_PER_CHUNK)):
             probabilities = self._probabilities([record.text for _, record in chunk], progress)
-            shown = self._in_classes(probabilities)
+            shown = self._in_answers(probabilities)
             if has_levels:
                 shown = np.column_stack([shown[:, 2:].sum(axis=1), shown])
             labels = self._labels(probabilities)
@@ -133,18 +143,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
         logits = self.model_.logits(self.featurizer_.transform(texts, progress))
         return link_for(self.label_set_).probabilities(logits)
 
-    def _in_classes(self, probabilities: np.ndarray) -> np.ndarray:
-        if len(self.classes_) == 2:
+    def _in_answers(self, probabilities: np.ndarray) -> np.ndarray:
+        if len(self.answers_) == 2:
             return outcome_probabilities(self.label_set_, probabilities)
         return probabilities
 
     def _labels(self, probabilities: np.ndarray) -> np.ndarray:
         decisions = decide(outcome_probabilities(self.label_set_, probabilities), self.threshold_)
-        if self.label_set_.is_urgency and len(self.classes_) == 4:
+        if self.label_set_.is_urgency and len(self.answers_) == 4:
             # First urgent or not, and then the likelier of that half's two levels.
             halves = probabilities.reshape(-1, 2, 2)[np.arange(len(decisions)), decisions]
             decisions = 2 * decisions + halves.argmax(axis=1)
-        return self.classes_[decisions]
+        return self.answers_[decisions]
 
     @property
     def base_model(self) -> tuple[str | None, str | None]:
@@ -164,7 +174,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             "parameters": {**self.get_params(), "encoder": name or self.encoder},
             "encoder_revision": revision,
             "label_set": vars(self.label_set_),
-            "classes": self.classes_.tolist(),
+            "classes": self.answers_.tolist(),
             "threshold": self.threshold_,
         }
         (folder / "classifier.json").write_text(json.dumps(description, indent=2))
@@ -179,7 +189,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         model.model_ = Linear(**arrays)
         label_set = description["label_set"]
         model.label_set_ = LabelSet(tuple(label_set["names"]), label_set["ordered"])
-        model.classes_ = np.array(description["classes"])
+        model.answers_ = np.array(description["classes"])
         model.threshold_ = description["threshold"]
         return model
 
@@ -196,15 +206,23 @@ def train_classifier(
 
     Nothing is learned from `dev`; its labels are checked before the work begins.
     """
-    labelled = [record for record in train if record.label]
-    texts = [record.text for record in unlabelled] + [r.text for r in train if not r.label]
     if not (train or source or unlabelled):
         raise InputError("there is nothing to learn from. Give --train, --source or --unlabelled.")
     names = {record.label for record in (*train, *source) if record.label}
-    LabelSet.covering(names, settings.get("order", ())).check(dev)
-    return Classifier(**settings).fit(
-        [record.text for record in labelled], map(_label, labelled), texts, source, progress
-    )
+    LabelSet.covering(names, settings.get("order", ())).check(dev, "the --dev file, ")
+    texts, others = ([record.text for record in group] for group in (train, unlabelled))
+    return Classifier(**settings).fit(texts, map(_label, train), others, source, progress)
+
+
+def _listed(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise InputError("give a list of texts, not one text.")
+    return list(texts)
+
+
+def _name_of(label: Any) -> str:
+    """Return a label's standard name, or "" for None and NaN, which stand for no label."""
+    return standard_label(str(label)) if cell_text(label) else ""
 
 
 def _label(record: Record) -> str:

@@ -87,6 +87,11 @@ def simulate(arguments: argparse.Namespace) -> None:
         ):
             progress("Labelling", step.labels, arguments.budget)
             steps.append({"labels": step.labels, **step.scores})
+    if len(steps[-1]) == 1:
+        raise InputError(
+            "no model could be trained. Give a pool with two different labels, and a budget that "
+            "reaches them."
+        )
     if arguments.json:
         print(json.dumps(steps))
         return
@@ -109,8 +114,10 @@ def _read_options(arguments: argparse.Namespace) -> ReadOptions:
 
 def _print_notes(reader: RecordReader) -> None:
     notes = reader.notes()
-    if reader.roles and reader.roles.text.casefold() != "text" and not reader.options.text_column:
-        notes.insert(0, f'Took "{reader.roles.text}" for the text.')
+    for role in ("label", "text") if reader.roles else ():
+        column = getattr(reader.roles, role)
+        if column and column.casefold() != role and not getattr(reader.options, f"{role}_column"):
+            notes.insert(0, f'Took "{column}" for the {role}.')
     for note in notes:
         print(f"{reader.name}: {note}", file=sys.stderr)
 

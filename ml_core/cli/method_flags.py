@@ -4,7 +4,7 @@ import argparse
 from typing import Any, get_origin
 
 from ml_core.catalog.method import Method
-from ml_core.cli.parser import Parser, add_reading_flags
+from ml_core.cli.parser import OneFile, Parser, add_reading_flags
 
 
 def parser_for(method: Method) -> Parser:
@@ -15,7 +15,11 @@ def parser_for(method: Method) -> Parser:
     inputs = parser.add_argument_group("inputs")
     for entry in method.inputs:
         inputs.add_argument(
-            _flag(entry.name), required=entry.required, metavar="FILE", help=entry.purpose
+            _flag(entry.name),
+            required=entry.required,
+            action=OneFile,
+            metavar="FILE",
+            help=entry.purpose,
         )
     settings = parser.add_argument_group("settings")
     for name, field in method.settings.model_fields.items():

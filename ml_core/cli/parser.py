@@ -18,6 +18,17 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}. See `{self.prog} --help`.\n")
 
 
+class OneFile(argparse.Action):
+    """Refuse a repeated flag, whose first file would otherwise be dropped in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, found: Any, path: Any, flag: str | None = None
+    ) -> None:
+        if getattr(found, self.dest):
+            parser.error(f"{flag} takes one file")
+        setattr(found, self.dest, path)
+
+
 def build_parser() -> tuple[Parser, Any]:
     """Return the parser, and the object that adds further commands to it."""
     parser = Parser(prog="dragoman", description="Learn from few labels, in any language.")
@@ -56,9 +67,20 @@ def build_parser() -> tuple[Parser, Any]:
 
 def _add_simulation_flags(parser: Parser) -> None:
     add = parser.add_argument
-    add("--pool", required=True, metavar="FILE", help="its labels stand in for informants")
-    add("--test", required=True, metavar="FILE", help="labelled texts to score on")
-    add("--train", metavar="FILE", help="labelled texts, in any language, to start from")
+    add(
+        "--pool",
+        required=True,
+        action=OneFile,
+        metavar="FILE",
+        help="its labels stand in for informants",
+    )
+    add("--test", required=True, action=OneFile, metavar="FILE", help="labelled texts to score on")
+    add(
+        "--train",
+        action=OneFile,
+        metavar="FILE",
+        help="labelled texts, in any language, to start from",
+    )
     add("--strategy", choices=STRATEGIES, default=DEFAULT_STRATEGY, help="default: %(default)s")
     add("--budget", type=_at_least(0), default=400, help="labels to spend (default: %(default)s)")
     add("--batch", type=_at_least(1), default=10, help="labels a refit (default: %(default)s)")
@@ -103,7 +125,10 @@ def execute(parser: Parser, command_line: Sequence[str]) -> int:
     except BrokenPipeError:  # a reader such as `head` has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        print(f"dragoman: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        cause = str(error)
+        if isinstance(error, OSError) and error.filename:
+            cause = f"{error.filename}: {error.strerror}."
+        print(f"dragoman: {' '.join(cause.splitlines())}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -1,15 +1,14 @@
-"""Finding a table's header, and which columns hold the text, the id and the label."""
+"""Finding which columns hold the text, the id and the label."""
 
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import regex
 
 from ml_core.data.labels import URGENCY_LABELS, standard_label
 from ml_core.data.tables import ReadOptions, Row
-from ml_core.data.text import words
+from ml_core.data.text import clean, words
 from ml_core.errors import InputError
 
 # Each list runs from the surest name to the least sure.
@@ -18,16 +17,21 @@ _TEXT_NAMES = (
     "mesaj", "mensaje", "mensagem", "ujumbe", "mensahe", "nachricht", "contenu", "txt",
     "post", "comment", "description", "report",
 )  # fmt: skip
+# These often name a column beside the messages, and with "SMS" they also occur as values.
+_VAGUE_NAMES = _TEXT_NAMES[-4:]
+_VALUE_NAMES = (*_VAGUE_NAMES, "sms")
 _LABEL_NAMES = (
     "label", "urgency", "urgence", "urgencia", "ijans", "etiquette", "etiqueta", "class",
     "category",
 )  # fmt: skip
 _ID_NAMES = ("id", "identifier", "uuid", "uid")
-_FILLER_WORDS = {"the", "of", "du", "de", "del", "full", "raw", "original", "level", "str", "gold"}
+_FILLER_WORDS = {
+    "the", "of", "du", "de", "del", "full", "raw", "original", "level", "str", "gold", "final",
+    "true", "human", "manual",
+}  # fmt: skip
+_MODEL_OUTPUT = regex.compile(r"pred|model|guess|auto|suggest|machine", regex.IGNORECASE)
 _ASIDE = regex.compile(r"\(.*\)|\[.*\]")
 _WORD_SEAM = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
-_MAX_TITLE_ROWS = 30
-_MAX_NAME_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -73,58 +77,24 @@ def text_name_among(columns: Sequence[str]) -> str | None:
     return _surest(columns, _TEXT_NAMES)
 
 
-def header_strength(cells: Sequence[str]) -> tuple[int, int]:
-    """Rate a row as a header: the roles that it names, then the cells that it fills."""
-    filled = [cell for cell in cells if cell]
-    roles = sum(bool(_surest(filled, known)) for known in (_TEXT_NAMES, _ID_NAMES, _LABEL_NAMES))
-    is_data = roles < 2 and any(map(is_value, filled))
-    return (0 if is_data else roles, len(filled))
+def named_roles(cells: Sequence[str]) -> int:
+    """Count how many of the text, the id and the label these cells name."""
+    return sum(bool(_surest(cells, known)) for known in (_TEXT_NAMES, _ID_NAMES, _LABEL_NAMES))
+
+
+def may_be_a_value(name: str) -> bool:
+    return bool(_sureness(name, _VALUE_NAMES)) and _name_words(name)[0].startswith(_VALUE_NAMES)
 
 
 def is_value(cell: str) -> bool:
-    """Say whether a cell is a number, a date or an urgency label, which no header holds."""
+    """Say whether a cell is a number, a date or an urgency label, which few headers hold."""
     is_number = bool(regex.fullmatch(r"[-+]?\d[\d\s.,:/TZ+-]*", cell))
     return is_number or standard_label(cell) in URGENCY_LABELS
 
 
-def find_header(rows: Sequence[Sequence[str]], present: bool | None) -> int | None:
-    """Return the position of the header among a table's first filled rows, if it has one."""
-    if present is False or not rows:
-        return None
-    strengths = [header_strength(cells) for cells in rows[:_MAX_TITLE_ROWS]]
-    widths = sorted(width for _, width in strengths)
-    usual_width = widths[len(widths) // 2]
-    named = [
-        position
-        for position, (roles, width) in enumerate(strengths)
-        # A lone "Messages" above a wider table is its title; far down a list, it is a message.
-        if roles and (width > 1 or (usual_width == 1 and position < 3))
-    ]
-    if named:
-        return max(named, key=strengths.__getitem__)
-    first = next(position for position, (_, width) in enumerate(strengths) if width >= usual_width)
-    return first if present or _stands_out(rows[first], rows[first + 1 :]) else None
-
-
-def _stands_out(first: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
-    """Say whether a row of unknown names is a header, by how it differs from the rows below."""
-    if len(first) < 2 or not rest or any(map(is_value, first)):
-        return False
-    if any(map(is_value, rest[0])):
-        return True
-    longest_below = fmean(max(len(cell.split()) for cell in cells) for cells in rest)
-    return 2 * max(len(cell.split()) for cell in first) <= min(longest_below, 2 * _MAX_NAME_WORDS)
-
-
-def distinct_names(header: Sequence[str]) -> list[str]:
-    """Name the unnamed columns and number the repeated ones, so that none hides another."""
-    names: list[str] = []
-    for position, cell in enumerate(header, start=1):
-        name = " ".join(cell.split()) or f"column {position}"
-        while name in names:
-            name += f" {position}"
-        names.append(name)
-    return names
+def is_phrase(cell: str) -> bool:
+    # By length too, since some scripts use no spaces.
+    return (" " in cell or len(cell.encode()) > 15) and not is_value(cell)
 
 
 def assign_roles(columns: Sequence[str], sample: Sequence[Row], options: ReadOptions) -> Roles:
@@ -142,12 +112,17 @@ def assign_roles(columns: Sequence[str], sample: Sequence[Row], options: ReadOpt
         urgencies = [
             name
             for name in free()
-            if values[name] and URGENCY_LABELS.issuperset(map(standard_label, values[name]))
+            if values[name]
+            and URGENCY_LABELS.issuperset(map(standard_label, values[name]))
+            and not _MODEL_OUTPUT.search(name)
         ]
         named = _surest(free(), _LABEL_NAMES)
         is_plain = named is not None and _name_words(named) == ["label"]
         label = named if is_plain or named in urgencies else next(iter(urgencies), named)
-    text = text or text_name_among(free()) or _wordiest(free(), values)
+    if text is None:
+        named, wordiest = text_name_among(free()), _wordiest(free(), values)
+        is_vague = named is not None and set(_name_words(named)) <= set(_VAGUE_NAMES)
+        text = (wordiest or named) if is_vague else (named or wordiest)
     if text is None:
         raise InputError(
             f"no column clearly holds the messages (the columns are {', '.join(columns)}). "
@@ -169,11 +144,9 @@ def _wordiest(columns: Sequence[str], values: dict[str, list[str]]) -> str | Non
     """Return the column with at least twice the letters of any other, if it holds phrases."""
     if len(values) == 1:
         return next(iter(columns), None)
-    letters = {name: sum(map(str.isalpha, "".join(values[name]))) for name in columns}
+    letters = {name: sum(map(str.isalpha, clean(" ".join(values[name])))) for name in columns}
     first, second, *_ = [*sorted(letters.values(), reverse=True), 0, 0]
     if not first or first < 2 * second:
         return None
     best = max(letters, key=letters.__getitem__)
-    # By length too, since some scripts use no spaces.
-    has_phrases = any(" " in value or len(value.encode()) > 15 for value in values[best])
-    return best if has_phrases else None
+    return best if any(map(is_phrase, values[best])) else None

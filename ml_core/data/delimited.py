@@ -8,9 +8,10 @@ from typing import TextIO
 
 import regex
 
-from ml_core.data.columns import find_header, header_strength, is_value
+from ml_core.data.columns import is_value, named_roles
 from ml_core.data.formulas import unescape_formula
 from ml_core.data.grids import Cells, table_from_grid
+from ml_core.data.headers import find_header
 from ml_core.data.limits import MAX_ROW_CHARACTERS
 from ml_core.data.tables import SAMPLE_ROWS, Row, RowError, Table
 
@@ -46,7 +47,7 @@ def _plain_lines(lines: Iterable[str], header: bool | None) -> Table:
     filled = ((number, line.strip()) for number, line in enumerate(lines, 1) if line.strip())
     first = list(islice(filled, 1))
     if header is None:
-        header = any(header_strength([text])[0] for _, text in first)
+        header = any(named_roles([text]) for _, text in first)
     body = filled if header else chain(first, filled)
     return Table(["text"], (Row(number, {"text": text}) for number, text in body), header)
 
@@ -60,7 +61,7 @@ def _dialect(sample: list[str], may_be_prose: bool) -> tuple[str, str]:
         position = find_header(rows, None)
         header = [] if position is None else rows[position]
         body = rows[position or 0 :]
-        roles, _ = header_strength(header)
+        roles = named_roles(header)
         width, count = Counter(map(len, body)).most_common(1)[0] if body else (0, 0)
         steadiness = count / len(body) if width > 1 else 0
         if roles and (len(header) > 1 or separator == _ONE_COLUMN):
@@ -68,11 +69,18 @@ def _dialect(sample: list[str], may_be_prose: bool) -> tuple[str, str]:
             rating = (roles, len(header) + steadiness) if is_table else (0, 0)
         else:
             is_table = separator == "\t" and steadiness > 0.9 if may_be_prose else steadiness > 0.5
-            rating = (0, steadiness * is_table)
+            rating = (0, steadiness * is_table * bool(header or not _is_prose(sample, separator)))
         if rating > best_rating:
             is_single_quoted = header and all(cell[:1] == cell[-1:] == "'" for cell in header)
             best, best_rating = (separator, "'" if is_single_quoted else '"'), rating
     return best
+
+
+def _is_prose(lines: list[str], separator: str) -> bool:
+    """Say whether the separator is only punctuation: a space after it, and no value beside it."""
+    pieces = [line.split(separator) for line in lines]
+    is_spaced = all(piece.startswith(" ") for cells in pieces for piece in cells[1:])
+    return is_spaced and not any(is_value(piece.strip()) for cells in pieces for piece in cells)
 
 
 def _grid(lines: Iterable[str], separator: str, quote: str) -> Iterator[Cells]:
@@ -95,7 +103,7 @@ def _grid(lines: Iterable[str], separator: str, quote: str) -> Iterator[Cells]:
             return
         except csv.Error:
             cells = _split_loosely("".join(consumed), separator, quote, start)
-        if len(consumed) > 1 and _are_separate_rows(consumed, separator):
+        if len(consumed) > 1 and _are_separate_rows(consumed, separator, len(cells)):
             raise RowError(start, _UNCLOSED_QUOTE)
         yield start, [unescape_formula(cell.strip()) for cell in cells]
 
@@ -124,12 +132,15 @@ def _split_loosely(row: str, separator: str, quote: str, line: int) -> list[str]
     raise RowError(line, _UNCLOSED_QUOTE)
 
 
-def _are_separate_rows(lines: list[str], separator: str) -> bool:
+def _are_separate_rows(lines: list[str], separator: str, width: int) -> bool:
     """Notice two stray quotes that happen to pair up and fuse the rows between them.
 
-    The lines of such a "field" all have a number or a label in the same column.
+    Each line of such a "field" has all of the table's columns, or a value in the same one.
     """
     rows = [line.split(separator) for line in lines if line.strip()]
-    return min(map(len, rows)) > 1 and any(
+    if len(rows) < 2 or min(map(len, rows)) < 2:
+        return False
+    is_whole = all(len(cells) == width for cells in rows) and f"{separator} " not in "".join(lines)
+    return is_whole or any(
         all(is_value(cells[column].strip()) for cells in rows) for column in (0, -1)
     )

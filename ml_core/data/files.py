@@ -7,8 +7,10 @@ import math
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
+import regex
 from charset_normalizer import from_bytes
 
+from ml_core.data.tables import RowError
 from ml_core.errors import InputError
 
 # In order of trust, each with how garbled its reading may look. Few bytes are UTF-8 by chance,
@@ -36,12 +38,23 @@ def guess_encoding(path: Path) -> str:
         sample = sample[: next(gaps, None)]
     matches = from_bytes(sample, cp_isolation=list(_GUESSES), threshold=math.inf)
     for encoding, tolerance in _GUESSES.items():
+        if encoding == "cp1252":
+            _refuse_damaged_utf8(sample)
         if any(encoding in m.could_be_from_charset and m.chaos <= tolerance for m in matches):
             return encoding
     raise InputError(
         "this is not UTF-8, UTF-16 or Western European text. Choose its encoding (--encoding), "
-        "or save it as CSV UTF-8."
+        "or save it as CSV UTF-8. If it is a workbook, end its name in .xlsx."
     )
+
+
+def _refuse_damaged_utf8(sample: bytes) -> None:
+    """One bad byte would make all of it pass for Windows-1252, and garble every accent."""
+    text = sample.decode("utf-8", "surrogateescape")
+    bad_bytes = len(sample) - len(text.encode("utf-8", "ignore"))
+    if bad_bytes and 2 * bad_bytes <= len(text) - len(text.encode("ascii", "ignore")):
+        line = 1 + text.count("\n", 0, regex.search(r"\p{Cs}", text).start())
+        raise RowError(line, "this line is not UTF-8, though the rest is. Retype or remove it.")
 
 
 def as_text(stream: BinaryIO, encoding: str) -> TextIO:

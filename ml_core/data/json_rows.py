@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
+from ml_core.data.columns import text_name_among
 from ml_core.data.delimited import bounded_lines
 from ml_core.data.limits import MAX_COLUMNS, MAX_JSON_CHARACTERS, MAX_ROWS
 from ml_core.data.records import meta_column
@@ -16,6 +17,13 @@ _VALUE_START = re.compile(r"[^\s,]")
 _PREAMBLE = re.compile(r"\A[\ufeff\s]*(```\w*\s*)?")
 
 Entry = tuple[int, dict[str, Any]]  # a line or a place in the list, and the object there
+
+
+def starts_as_json(stream: TextIO) -> bool:
+    """Recognise JSON that was pasted, or saved as plain text."""
+    start = _PREAMBLE.sub("", stream.read(1000))
+    stream.seek(0)
+    return bool(re.match(r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*"\s*[,\]]', start))
 
 
 def read_json(stream: TextIO) -> Table:
@@ -85,12 +93,19 @@ def _unwrapped(document: Any) -> list[Any]:
     """Find the list in a document, which may be an envelope such as {"messages": [...]}."""
     if isinstance(document, list):
         return document
-    if isinstance(document, dict) and not isinstance(document.get("text"), str):
-        lists = [value for value in document.values() if isinstance(value, list) and value]
-        if len(lists) == 1 and (len(document) == 1 or isinstance(lists[0][0], dict)):
-            return lists[0]
-        if len(lists) > 1 or all(isinstance(value, dict) for value in document.values()):
-            raise InputError('this JSON is not a list of messages. Write [{"text": "..."}, ...].')
+    if not isinstance(document, dict) or isinstance(document.get("text"), str):
+        return [document]
+    has_text = text_name_among([key for key, value in document.items() if isinstance(value, str)])
+    lists = [value for value in document.values() if isinstance(value, list) and value]
+    objects = [value for value in document.values() if isinstance(value, dict)]
+    if len(lists) == 1 and (not has_text or isinstance(lists[0][0], dict)):
+        return lists[0]
+    if has_text and len(lists) <= 1:
+        return [document]
+    if len(objects) == 1 and not lists:
+        return _unwrapped(objects[0])
+    if lists or objects or any(map(str.isdigit, "".join(document))):
+        raise InputError('this JSON is not a list of messages. Write [{"text": "..."}, ...].')
     return [document]
 
 
@@ -98,9 +113,13 @@ def _fields(value: Any, place: int) -> dict[str, Any]:
     fields = {"text": value} if isinstance(value, str) else value
     if not isinstance(fields, dict):
         raise InputError(f'entry {place} is not a string or an object such as {{"text": "..."}}.')
-    if isinstance(fields.get("meta"), dict):
-        for name, entry in fields.pop("meta").items():
-            fields[meta_column(name, fields)] = entry
+    for wrapper in "data", "meta":  # Label Studio's, and our own
+        if isinstance(fields.get(wrapper), dict):
+            for name, entry in fields.pop(wrapper).items():
+                is_own = wrapper == "data" and name not in fields
+                fields[name if is_own else meta_column(name, fields)] = entry
+    if isinstance(fields.get("label"), list) and len(fields["label"]) <= 1:  # as doccano has it
+        fields["label"] = next(iter(fields["label"]), None)
     return fields
 
 
@@ -120,4 +139,5 @@ def _columns(entries: Iterable[Entry]) -> dict[str, str]:
 
 def _row(line: int, fields: dict[str, Any], columns: dict[str, str]) -> Row:
     texts = ((columns[key], cell_text(value)) for key, value in fields.items())
-    return Row(line, {name: text for name, text in texts if text})
+    nested = [columns[key] for key, value in fields.items() if isinstance(value, list | dict)]
+    return Row(line, {name: text for name, text in texts if text}, nested)

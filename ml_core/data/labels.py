@@ -1,5 +1,6 @@
 """Label sets, and the urgency scale in its four-level and two-level forms."""
 
+import difflib
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -56,10 +57,19 @@ class LabelSet:
         if order:
             scale = tuple(dict.fromkeys(map(standard_label, order)))
             if missing := seen - set(scale):
-                raise InputError(f"--order lacks the labels {', '.join(sorted(missing))}.")
+                raise InputError(
+                    f"--order lacks the labels {', '.join(sorted(missing))}. List them all, with "
+                    "spaces between them."
+                )
             return cls(scale, ordered=True)
         if seen <= URGENCY_LABELS:
             return URGENCY
+        for label in sorted(seen - URGENCY_LABELS) if len(seen & URGENCY_LABELS) > 1 else ():
+            for meant in difflib.get_close_matches(spelling_key(label), _URGENCY_SPELLINGS, 1, 0.8):
+                raise InputError(
+                    f'the label "{label}" looks like a misspelling of {_URGENCY_SPELLINGS[meant]}. '
+                    "Correct it."
+                )
         if not 2 <= len(seen) <= MAX_LABELS:
             raise InputError(
                 f"there are {len(seen):,} different labels, and a model takes 2 to {MAX_LABELS}. "
@@ -67,13 +77,13 @@ class LabelSet:
             )
         return cls(tuple(sorted(seen)))
 
-    def check(self, records: Iterable[Record]) -> None:
+    def check(self, records: Iterable[Record], origin: str = "") -> None:
         """Refuse records whose label is not of this set."""
         allowed = URGENCY_LABELS if self.is_urgency else set(self.names)
         for record in records:
             if record.label and record.label not in allowed:
                 raise InputError(
-                    f'line {record.line}: the model has no label "{record.label}". '
+                    f'{origin}line {record.line}: the model has no label "{record.label}". '
                     f"Use one of {', '.join(sorted(allowed))}."
                 )
 

@@ -13,7 +13,7 @@ from typing import BinaryIO
 from ml_core.data.columns import Roles, assign_roles, is_value, text_name_among
 from ml_core.data.delimited import read_delimited
 from ml_core.data.files import as_text, format_of, guess_encoding, open_bytes
-from ml_core.data.json_rows import read_json
+from ml_core.data.json_rows import read_json, starts_as_json
 from ml_core.data.labels import standard_label
 from ml_core.data.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 from ml_core.data.records import Record
@@ -48,6 +48,7 @@ class RecordReader:
         self.textless_lines: list[int] = []
         self.bytes_read = 0
         self._row_word = "line"
+        self._other_sheets: list[str] = []
 
     def __iter__(self) -> Iterator[Record]:
         with self._errors_explained(), open_bytes(self.path) as stream, ExitStack() as opened:
@@ -70,7 +71,8 @@ class RecordReader:
     def notes(self) -> list[str]:
         """Say what was left out, so that nothing is dropped in silence."""
         left_out = [("above the header", self.title_lines), ("with no text", self.textless_lines)]
-        return [
+        sheets = [f'Left out the sheet "{name}".' for name in self._other_sheets]
+        return sheets + [
             f"Left out {len(lines):,} {'row' if len(lines) == 1 else 'rows'} {reason} "
             f"({self._row_word} {', '.join(map(str, lines[:5]))}{', …' * (len(lines) > 5)})."
             for reason, lines in left_out
@@ -91,13 +93,14 @@ class RecordReader:
             workbook = Workbook(stream)
             self.sheets = workbook.sheets
             self.sheet = self.options.sheet or workbook.guess_sheet()
+            self._other_sheets = [name for name in workbook.filled if name != self.sheet]
             table = workbook.table(self.sheet, self.options.header)
             table.row_word = "row"
             return table
         encoding = self.options.encoding or guess_encoding(self.path)
         text = opened.enter_context(as_text(stream, encoding))
         self.encoding = text.encoding
-        if extension in JSON_FORMATS:
+        if extension in JSON_FORMATS or (extension in LINE_FORMATS and starts_as_json(text)):
             return read_json(text)
         return read_delimited(text, self.options.header, may_be_prose=extension in LINE_FORMATS)
 
@@ -105,9 +108,12 @@ class RecordReader:
         self, rows: Iterator[Row], roles: Roles, stream: BinaryIO, is_keyed: bool
     ) -> Iterator[Record]:
         count = 0
-        for position, (line, values) in enumerate(rows):
+        for position, (line, values, nested) in enumerate(rows):
             if position % 100 == 0:
                 self._check_size(position, stream)
+            if roles.text in nested:
+                problem = "holds a list or an object, not a message. Choose another (--text-column)"
+                raise RowError(line, f'"{roles.text}" {problem}.')
             text = values.pop(roles.text, None)
             if text is None and is_keyed:
                 text = values.pop(text_name_among(list(values)) or "", None)
@@ -117,6 +123,8 @@ class RecordReader:
             count += 1
             id_ = values.pop(roles.id, None) if roles.id else None
             label = values.pop(roles.label, None) if roles.label else None
+            if roles.label and not label and " " in (id_ or "") and is_value(text):
+                raise RowError(line, "this row's message stands where its id belongs. Add an id.")
             yield Record(text, id_, label and standard_label(label), values, line)
         if not count:
             raise InputError(f'the column "{roles.text}" is empty. Choose another (--text-column).')

@@ -3,7 +3,7 @@
 import datetime
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ class ReadOptions:
 class Row(NamedTuple):
     line: int
     values: dict[str, str]  # by column name, without the empty ones
+    nested: Sequence[str] = ()  # the columns whose value is a JSON list or object
 
 
 @dataclass

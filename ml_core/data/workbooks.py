@@ -9,8 +9,8 @@ from xml.etree.ElementTree import ParseError
 
 import openpyxl
 
-from ml_core.data.columns import header_strength
 from ml_core.data.grids import Cells, table_from_grid
+from ml_core.data.headers import find_named_header
 from ml_core.data.limits import MAX_UNPACKED_BYTES
 from ml_core.data.tables import SAMPLE_ROWS, Table, cell_text
 from ml_core.errors import InputError
@@ -32,13 +32,17 @@ class Workbook:
         if unpacked > MAX_UNPACKED_BYTES:
             raise InputError(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB. Split it.")
         self.sheets = [s.title for s in self._book.worksheets if s.sheet_state == "visible"]
+        samples = {name: [c for _, c in islice(self._grid(name), 30)] for name in self.sheets}
+        self.filled = {name: sample for name, sample in samples.items() if sample}
 
     def guess_sheet(self) -> str:
         """Return the one sheet with messages. With several, reading one would lose the others."""
-        samples = {name: list(islice(self._grid(name), 30)) for name in self.sheets}
-        filled = [name for name, sample in samples.items() if sample] or self.sheets[:1]
-        headed = [n for n in filled if any(header_strength(cells)[0] for _, cells in samples[n])]
-        candidates = headed or filled
+        headed = [name for name, rows in self.filled.items() if find_named_header(rows) is not None]
+        widths = {name: max(map(len, rows)) for name, rows in self.filled.items()}
+        # A sheet of the same shape may go on from another, without a header of its own.
+        shapes = {widths[name] for name in headed} - {1}
+        alike = [name for name in self.filled if name in headed or widths[name] in shapes]
+        candidates = alike or list(self.filled) or self.sheets[:1]
         if len(candidates) != 1:
             raise InputError(
                 f"several sheets hold rows ({', '.join(candidates)}). Choose one (--sheet)."

@@ -95,7 +95,9 @@ def write_records(records: Iterable[Record], path: str | PathLike[str]) -> None:
         draft = Path(folder, path.name)
         with open_bytes(draft, "wb") as stream:
             if extension == ".xlsx":
-                _workbook(_cells(records, meta_names), path).save(stream)
+                packed = io.BytesIO()  # zip needs to seek, which gzip cannot
+                _workbook(_cells(records, meta_names), path).save(packed)
+                stream.write(packed.getvalue())
             else:
                 stream.writelines(map(str.encode, TEXT_WRITERS[extension](records, meta_names)))
         draft.replace(path)

@@ -57,3 +57,8 @@ def test_the_models_guess_is_never_a_label(download):
 def test_importing_an_export_adds_nothing(download, project, extension):
     upload = import_text(project, download("all", extension).decode(), name=f"back.{extension}")
     assert upload.summary.startswith("Added 0 messages.")
+
+
+def test_an_informants_label_outranks_a_files_on_a_copy(download, project):
+    import_text(project, "id,text,label\n3,RT @a: نحتاج ماء,not_urgent\n")
+    assert json.loads(download("labelled", "jsonl").splitlines()[2])["label"] == "somewhat_urgent"

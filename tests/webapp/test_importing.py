@@ -157,3 +157,14 @@ def test_the_sample_project_is_marked_as_model_written(lead_client):
     run_jobs()
     assert "model-written" in lead_client.get(url).text
     assert Item.objects.count() > 50
+
+
+def test_a_copy_that_is_called_urgent_is_not_hidden_by_its_original(project):
+    import_text(project, "text,label\nhelp us,not urgent\nHelp us!,extremely urgent\n")
+    run_jobs()
+    assert project.versions.get().confirmed == [project.items.get(text="Help us!").pk]
+
+
+def test_another_map_link_makes_another_message(project):
+    import_text(project, "text\nTrapped https://maps.example/A\nTrapped https://maps.example/B\n")
+    assert project.item_count == 2

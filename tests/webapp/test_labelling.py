@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from tests.invented import as_csv, messages
 from tests.site import Informant, import_text
-from webapp.annotation.leases import HAND_SIZE, replace_queue
+from webapp.annotation.leases import HAND_SIZE, LEASE_TIME, replace_queue
 from webapp.annotation.models import Annotation, Lease
 from webapp.jobs.models import Job, Kind
 from webapp.projects.lifecycle import create_project
@@ -149,3 +149,14 @@ def test_a_project_may_have_its_own_labels(lead_client):
 
     settings = {"name": "Needs", "own_labels": "Food\nOther", "strategy": "auto", "encoder": "none"}
     assert "Keep Water" in lead_client.post(reverse("settings", args=[project.pk]), settings).text
+
+
+def test_leaving_the_page_gives_the_hand_back_unless_it_is_renewed(informant):
+    def lapsing():
+        return Lease.objects.filter(expires_at__lt=timezone.now() + LEASE_TIME / 10).count()
+
+    informant.hand()
+    informant.post(leaving=True)
+    assert lapsing() == HAND_SIZE
+    informant.hand()
+    assert lapsing() == 0

@@ -115,9 +115,18 @@ def test_an_informants_emergency_tops_the_list_and_their_all_clear_leaves_it(pro
     informant.answer({"id": first}, label="not_urgent")
     informant.answer({"id": calm}, label="extremely_urgent")
     run_jobs()
-    ranked = [pk for pk, _ in latest(project).ranking]
-    assert ranked[0] == calm
-    assert first not in ranked
+    assert latest(project).confirmed == [calm]
+    assert not {first, calm} & {pk for pk, _ in latest(project).ranking}
+
+
+def test_the_overview_shows_both_people_and_the_model(project, lead_client):
+    import_text(project, POOL)
+    labelled = Informant(project).label_many(60, decide)
+    run_jobs()
+    shown = lead_client.get(reverse("panel", args=[project.pk, "urgent"])).context["ranked"]
+    assert [bool(row.label) for row in shown] == [True] * 3 + [False] * 5
+    urgent = [pk for pk in labelled if is_urgent(Item.objects.get(pk=pk).text)]
+    assert [row.item.pk for row in shown[:3]] == urgent[:-4:-1]
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

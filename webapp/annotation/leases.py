@@ -14,6 +14,7 @@ from webapp.projects.models import Membership, Project
 # Enough to label quickly over a slow network; few enough to follow the model's latest choice.
 HAND_SIZE = 8
 LEASE_TIME = timedelta(minutes=10)
+_GRACE = timedelta(seconds=30)
 
 _OURS = "member_id = %(member)s AND device = %(device)s"
 # Unlabelled, in nobody's hands, and not skipped by this informant.
@@ -52,10 +53,7 @@ class Hand:
             "DELETE FROM annotation_lease WHERE project_id = %(project)s AND expires_at < %(now)s",
             now=now,
         )
-        self._execute(
-            f"UPDATE annotation_lease SET expires_at = %(expiry)s WHERE {_OURS}",
-            expiry=now + LEASE_TIME,
-        )
+        self._expire_in(LEASE_TIME)
         held = self._ids(
             f"""SELECT item.id FROM annotation_lease lease
                 JOIN projects_item item ON item.id = lease.item_id
@@ -86,6 +84,16 @@ class Hand:
     def release(self, item_id: int) -> None:
         self._execute(
             f"DELETE FROM annotation_lease WHERE item_id = %(item)s AND {_OURS}", item=item_id
+        )
+
+    def let_lapse(self) -> None:
+        """Give everything back soon, unless a reloaded page or another tab renews it first."""
+        self._expire_in(_GRACE)
+
+    def _expire_in(self, time: timedelta) -> None:
+        self._execute(
+            f"UPDATE annotation_lease SET expires_at = %(expiry)s WHERE {_OURS}",
+            expiry=timezone.now() + time,
         )
 
     def _draw(self, count: int) -> list[int]:

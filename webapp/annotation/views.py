@@ -20,11 +20,12 @@ from webapp.projects.models import Membership
 
 
 class Delivery(BaseModel):
-    """What the page sends: its unsent answers, and whether it is running out of messages."""
+    """What the page sends: its unsent answers, and whether it wants more or is closing."""
 
     user: int
     answers: list[Answer] = Field(default=[], max_length=100)
     refill: bool = False
+    leaving: bool = False
 
 
 @for_members
@@ -65,6 +66,8 @@ def _exchange(request: HttpRequest, member: Membership, delivery: Delivery) -> d
     member.project.lock()
     hand = Hand(member, device=digest(request.session.session_key or ""))
     reply: dict[str, Any] = {"refused": record(hand, delivery.answers)}
+    if delivery.leaving:
+        hand.let_lapse()
     if delivery.refill:
         reply["items"] = _shown(hand.refill())
     return reply

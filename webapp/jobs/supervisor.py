@@ -29,7 +29,7 @@ class _WorkerProcess:
             # -P keeps a folder named `workers` in the current directory from being imported.
             [sys.executable, "-P", "-m", "workers", queue, self.name],
             stdin=subprocess.PIPE,  # the worker exits when this closes, however we end
-            # Ctrl-C is ours to handle. A new session would do too, but Linux would then ignore `nice`.
+            # Ctrl-C is ours to handle. In a new session, Linux would ignore `nice`.
             process_group=0,
         )
 

@@ -22,6 +22,7 @@ class ModelVersion(models.Model):
     label_count = models.PositiveIntegerField()  # those trained on
     basis = models.JSONField(default=list)  # what else it learned from: "starter", "source"
     ranking = models.JSONField(default=list)  # [item id, probability], the most urgent first
+    confirmed = models.JSONField(default=list)  # the ids of items that people called urgent
     test_count = models.PositiveIntegerField(default=0)
     # The fields of a CurvePoint for ever more labels, each scored on today's test items.
     curve = models.JSONField(default=list)

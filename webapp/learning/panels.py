@@ -1,5 +1,6 @@
 """What each part of the live page shows, gathered from precomputed rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -20,6 +21,7 @@ Context = dict[str, Any]
 
 _NEWS_TIME = timedelta(minutes=2)
 _TOP_SHOWN = 8
+_CONFIRMED_SHOWN = 3
 _NEXT_SHOWN = 3
 _UNREADABLE_PERCENT = 5
 
@@ -69,16 +71,34 @@ def status(project: Project) -> Context:
     }
 
 
-def urgent(project: Project, count: int | None = _TOP_SHOWN) -> Context:
-    version = _latest(project)
-    ranking = version.ranking[:count] if version else []
-    items = project.items.in_bulk([item_id for item_id, _ in ranking])
+def urgent(project: Project) -> Context:
+    """Share the overview's few rows, so that neither people nor the model crowd out the other."""
+    version = _latest(project) or ModelVersion()
+    confirmed = version.confirmed[: max(_CONFIRMED_SHOWN, _TOP_SHOWN - len(version.ranking))]
+    guessed = version.ranking[: _TOP_SHOWN - len(confirmed)]
+    return {
+        "ranked": _rows(project, dict.fromkeys(confirmed) | dict(guessed)),
+        "has_more": len(version.confirmed) + len(version.ranking) > _TOP_SHOWN,
+        "is_coming": project.jobs.exclude(state=State.FAILED).exists(),
+    }
+
+
+def full_ranking(project: Project) -> Context:
+    version = _latest(project) or ModelVersion()
+    return {
+        "confirmed": _rows(project, dict.fromkeys(version.confirmed)),
+        "guessed": _rows(project, dict(version.ranking)),
+    }
+
+
+def _rows(project: Project, probabilities: Mapping[int, float | None]) -> list[Ranked]:
+    items = project.items.in_bulk(probabilities)
     copies = project.items.filter(
         use=Use.COPY, fingerprint__in=[i.fingerprint for i in items.values()]
     )
     copy_counts = dict(copies.values_list("fingerprint").annotate(Count("pk")))
     choices = project.choices_by_name
-    rows = [
+    return [
         Ranked(
             item,
             # A model is never certain, so it never shows as 0% or 100%.
@@ -86,15 +106,9 @@ def urgent(project: Project, count: int | None = _TOP_SHOWN) -> Context:
             choices.get(item.label),
             copy_counts.get(item.fingerprint, 0),
         )
-        for item_id, probability in ranking
+        for item_id, probability in probabilities.items()
         if (item := items.get(item_id))
     ]
-    is_coming = project.jobs.exclude(state=State.FAILED).exists()
-    return {
-        "ranked": rows,
-        "has_more": version and len(version.ranking) > len(ranking),
-        "is_coming": is_coming,
-    }
 
 
 def model(project: Project) -> Context:

@@ -3,7 +3,7 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
 from ml_core.data.text import digest
-from webapp.learning.panels import PANELS, urgent
+from webapp.learning.panels import PANELS, full_ranking
 from webapp.projects.access import for_leads, for_members
 from webapp.projects.models import Membership
 
@@ -35,5 +35,5 @@ def _render_panel(member: Membership, name: str) -> dict[str, str]:
 
 @for_leads
 def ranking(request: HttpRequest, member: Membership) -> HttpResponse:
-    context = {"member": member, "project": member.project, **urgent(member.project, count=None)}
+    context = {"member": member, "project": member.project, **full_ranking(member.project)}
     return render(request, "learning/ranking.html", context)

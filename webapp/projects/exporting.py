@@ -32,15 +32,14 @@ def _exported_names(columns: list[str]) -> dict[str, str]:
 def _records(project: Project, names: dict[str, str], labelled_only: bool) -> Iterator[Record]:
     for rows in _batches(project):
         copied = {fingerprint for *_, fingerprint, use, _, _ in rows if use == Use.COPY}
-        found = project.items.filter(fingerprint__in=copied, use__in=ASKED)
+        found = project.items.filter(fingerprint__in=copied, use__in=ASKED).order_by("-pk")
         states = found.values_list("fingerprint", "use", "label", "is_informants_label")
         originals = {fingerprint: state for fingerprint, *state in states}
         for _, external_id, text, stored_meta, fingerprint, use, label, is_informants in rows:
-            if (
-                use == Use.COPY
-            ):  # it shares its original's split, so that no test text is trained on
-                use, *inherited = originals[fingerprint]
-                label, is_informants = (label, False) if label else inherited
+            if use == Use.COPY:
+                # It shares its original's split, so that no test text is trained on.
+                use, inherited, is_informants = originals[fingerprint]
+                label = inherited if is_informants or not label else label
             if not label and labelled_only:
                 continue
             meta = {"split": use}

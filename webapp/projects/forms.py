@@ -22,7 +22,7 @@ class LabelsField(forms.CharField):
         return "\n".join(f"{name}: {guideline}" if guideline else name for name, guideline in value)
 
     def clean(self, value: Any) -> list[list[str]]:
-        lines = [line.partition(": ") for line in super().clean(value).splitlines() if line.strip()]
+        lines = [line.partition(":") for line in super().clean(value).splitlines() if line.strip()]
         labels = [[name.strip(), guideline.strip()] for name, _, guideline in lines]
         if labels and not 2 <= len(labels) <= len(KEYS):
             raise forms.ValidationError(f"Give from 2 to {len(KEYS)} labels, one on each line.")

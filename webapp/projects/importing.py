@@ -95,7 +95,12 @@ class _Import:
         present = {key for (key,) in self._find("row_key", "row_key", keys)}
         fresh = {key: record for key, record in zip(keys, batch, strict=True) if key not in present}
         rows = self._item_rows(fresh)
-        labels = {key: r.label for key, r in zip(keys, batch, strict=True) if r.label}
+        labels = {
+            key: record.label
+            for key, record in zip(keys, batch, strict=True)
+            # Our own export, come back, would pin its informants' labels on their copies.
+            if record.label and (key in fresh or record.meta.get("label_source") != "informant")
+        }
         with self.attempt.saving():
             sql.insert(Item, _ITEM_FIELDS, rows)
             if labels:
@@ -132,13 +137,21 @@ class _Import:
 
     def _item_rows(self, fresh: dict[int, Record]) -> list[tuple[object, ...]]:
         prints = [fingerprint(record.text) for record in fresh.values()]
-        twins = self._find("DISTINCT fingerprint, use", "fingerprint", prints)
-        asked = {print_ for print_, use in twins if use in ASKED}
+        # The labels that each message already has, in any of its copies.
+        twins: dict[int, set[str]] = {}
+        for print_, use, label in self._find(
+            "DISTINCT fingerprint, use, label", "fingerprint", prints
+        ):
+            if use != Use.SOURCE:
+                twins.setdefault(print_, set()).update([label] if label else [])
         rows: list[tuple[object, ...]] = []
         train, copy, source = Use.TRAIN.value, Use.COPY.value, Use.SOURCE.value
         for (key, record), print_ in zip(fresh.items(), prints, strict=True):
-            use = source if self.upload.is_source else copy if print_ in asked else train
-            asked.add(print_)
+            labels = twins.get(print_)
+            # One that disagrees stands alone, or "urgent" could hide behind "not urgent".
+            is_copy = labels is not None and not (labels and record.label not in (*labels, ""))
+            use = source if self.upload.is_source else copy if is_copy else train
+            twins.setdefault(print_, set()).update([record.label] if record.label else [])
             self.added[use] += 1
             meta = _to_json(record.meta) if record.meta else "{}"
             if record.meta and use != source:
@@ -191,7 +204,7 @@ class _Import:
         counts = [
             (self.added[Use.COPY], "Copies among them, asked about once"),
             (self.labels, "Labels"),
-            (self.rows - added, "Already in the project"),
+            (self.rows - added, "Already in the project, whose other columns stay as they were"),
             (self.added["unlabelled source"], "Left out for having no label"),
         ]
         details = [f"{what}: {count:,}." for count, what in counts if count]

@@ -13,6 +13,7 @@ from webapp.projects.models import Upload
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16, with no byte-order mark",
     "cp1252": "Western European (Windows)",
     "mac-roman": "Western European (Mac)",
     "cp850": "Western European (DOS)",
@@ -106,12 +107,16 @@ class PreviewForm(forms.Form):
         self.label_map: dict[str, str] = {}
         meanings = {name: choice.title for name, choice in project.choices_by_name.items()}
         meanings[_NO_LABEL] = "No label"
-        for label in self.strange_labels[:_MAX_MAPPED_LABELS]:
+        for label in [] if self.has_too_many_labels else self.strange_labels:
             earlier = upload.label_map.get(label)
             meant = data.get(f"means-{label}", _NO_LABEL if earlier == "" else earlier)
             if meant in meanings:
                 self.label_map[label] = "" if meant == _NO_LABEL else meant
             self._offer(f"means-{label}", f"“{label}” means", meanings, meant)
+
+    @property
+    def has_too_many_labels(self) -> bool:
+        return len(self.strange_labels) > _MAX_MAPPED_LABELS
 
     @property
     def unmapped_labels(self) -> list[str]:

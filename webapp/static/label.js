@@ -4,6 +4,7 @@ import { Outbox } from "./outbox.js";
 
 const REFILL_AT = 4;
 const LOOK_AGAIN_MS = 4000;
+const RENEW_AFTER_LEAVING_MS = 3000;
 const LONG_MESSAGE = 200;
 
 const element = (id) => document.getElementById(id);
@@ -138,6 +139,22 @@ document.addEventListener("keydown", (event) => {
 setInterval(() => {
   if (!pauseIfAway() && isDrained && !document.hidden) lookAgain();
 }, LOOK_AGAIN_MS);
+
+// A page that closes gives its messages back. A reloaded one, or another tab, then holds on to them.
+const tabs = new BroadcastChannel(start.url);
+function renewSoon() {
+  setTimeout(() => {
+    isRenewalDue = true;
+    outbox.send();
+  }, RENEW_AFTER_LEAVING_MS);
+}
+addEventListener("pagehide", () => {
+  if (outbox.answers.length) return;
+  outbox.post({ leaving: true });
+  tabs.postMessage("left");
+});
+tabs.onmessage = renewSoon;
+addEventListener("pageshow", renewSoon);
 
 receive(start);
 outbox.send();

@@ -54,7 +54,7 @@ export class Outbox {
     this.busy = true;
     while (this.answers.length || this.wantsItems()) {
       const batch = this.answers.slice(0, BATCH_SIZE);
-      const { reply, trouble } = await this.post(batch);
+      const { reply, trouble } = await this.post({ answers: batch, refill: this.wantsItems() });
       if (trouble) {
         this.onTrouble(trouble);
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -67,7 +67,7 @@ export class Outbox {
     this.busy = false;
   }
 
-  async post(answers) {
+  async post(delivery) {
     const request = new AbortController();
     const timer = setTimeout(() => request.abort(), TIMEOUT_MS);
     try {
@@ -75,7 +75,8 @@ export class Outbox {
         method: "POST",
         // From the cookie, which signing in again in another tab replaces.
         headers: { "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] },
-        body: JSON.stringify({ user: this.user, answers, refill: this.wantsItems() }),
+        body: JSON.stringify({ user: this.user, ...delivery }),
+        keepalive: delivery.leaving,
         redirect: "manual",
         signal: request.signal,
       });

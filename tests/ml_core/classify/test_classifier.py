@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from modAL.uncertainty import margin_sampling
+from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_val_score
 
 from ml_core import runner
@@ -9,7 +10,7 @@ from ml_core.classify.classifier import Classifier, train_classifier
 from ml_core.classify.features import Features, count_ngrams
 from ml_core.classify.starter import starter_for
 from ml_core.classify.starter.model import WEIGHTS_FILE
-from ml_core.data.labels import URGENCY, URGENCY_LEVELS, LabelSet
+from ml_core.data.labels import URGENCY, URGENCY_LEVELS, LabelSet, is_urgent
 from ml_core.data.records import Record
 from ml_core.errors import InputError
 from tests.invented import messages
@@ -46,7 +47,9 @@ def test_two_level_and_four_level_data_train_one_ordered_model():
     coarse = [Record("flooded house", label="urgent"), Record("nice song", label="not_urgent")]
     model = train_classifier(graded * 40, coarse * 40, encoder="none")
     assert model.predict(texts).tolist() == list(URGENCY_LEVELS)
-    flooded, song = model.predict_proba(["flooded house", "nice song"])[:, 2:].sum(axis=1)
+    flooded, song = model.predict_proba(["flooded house", "nice song"]) @ [
+        is_urgent(label) for label in model.classes_
+    ]
     assert flooded > 0.5 > song
 
 
@@ -54,7 +57,7 @@ def test_any_labels_work_and_a_scale_keeps_its_order():
     texts, labels = ["cold snow", "mild air", "hot sun"] * 10, ["low", "mid", "high"] * 10
     assert Classifier("none").fit(texts, labels).predict(texts[:3]).tolist() == labels[:3]
     scale = Classifier("none", order=["low", "mid", "high"]).fit(texts, labels)
-    assert scale.classes_.tolist() == ["low", "mid", "high"]
+    assert next(scale.predict_rows([]))[2:] == ["p_low", "p_mid", "p_high"]
     assert scale.predict_proba(["cold sun"]).argmax() == 1
 
 
@@ -87,3 +90,17 @@ def test_the_starter_is_small_and_picks_the_head_that_suits_the_texts():
         assert starter.shares(Features.of(count_ngrams([""]), centre[None])).argmax() == head
     assert starter_for(URGENCY, "another/encoder") is None
     assert starter_for(LabelSet(("a", "b")), DEFAULT_ENCODER) is None
+
+
+@pytest.mark.parametrize("labels", [("Urgent", "not urgent", "not urgent"), (1, 10, 2)])
+def test_scikit_learns_metrics_understand_its_answers(labels):
+    texts, given = ["need water", "good morning", "nice song"] * 10, labels * 10
+    model = Classifier(encoder="none").fit([*texts, "blank", "gap"], [*given, None, float("nan")])
+    assert model.classes_.tolist() == sorted(set(labels))
+    assert model.score(texts, given) == 1
+    assert log_loss(given, model.predict_proba(texts)) < 0.2
+
+
+def test_a_misspelt_urgency_label_does_not_become_a_class():
+    with pytest.raises(InputError, match='"urgnet" looks like a misspelling'):
+        Classifier(encoder="none").fit(["a", "b", "c"], ["urgent", "not urgent", "urgnet"])

@@ -127,6 +127,55 @@ def test_rows_left_out_are_reported(file):
     ]
 
 
+TEXTS = ["we need water now", "we are trapped here", "the bridge is down"]
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("channel.csv", "Name,Channel,What they said\nJo,Phone,{}\nAl,SMS,{}\nMo,Radio,{}\n"),
+        ("headless.tsv", "{}\trequest\n{}\treport\n{}\tother\n"),
+        ("captions.csv", "Source:,SMS\nReport:,Flood\n\nNo,Sa yo ekri\n1,{}\n2,{}\n3,{}\n"),
+        ("titles.csv", "Flood\nDay two\nFor the office\nDraft\ntext\n{}\n{}\n{}\n"),
+        ("comment.csv", "id,Message reçu,Comment\n1,{},checked\n2,{},\n3,{},dup\n"),
+        ("flag.csv", "text,urgent\n{},1\n{},1\n{},0\n"),
+        ("markdown.txt", "| id | text |\n|---|---|\n| 1 | {} |\n| 2 | {} |\n| 3 | {} |\n"),
+        ("counted.json", '{{"count": 3, "messages": ["{}", "{}", "{}"]}}'),
+        ("deep.json", '{{"ok": true, "result": {{"messages": ["{}", "{}", "{}"]}}}}'),
+        ("tasks.json", '[{{"data": {{"text": "{}"}}}}, {{"data": {{"text": "{}"}}}}, "{}"]'),
+        ("pasted.txt", '{{"text": "{}"}}\n{{"text": "{}"}}\n{{"text": "{}"}}\n'),
+    ],
+)
+def test_the_messages_are_found_among_lookalikes(file, name, layout):
+    assert [record.text for record in read_records(file(name, layout.format(*TEXTS)))] == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.tsv", 'text\tlabel\n"Help\twater\nno\twater\nfood"\tfood\n', "line 2: a quote"),
+        ("a.csv", "text\nbò lanmè\nmèsi\n".encode() + b"m\xe8si\n", "line 4: this line is not"),
+        ("a.csv", '"id,text"\n"1,help us"\n', "whole in one cell"),
+        ("a.csv", "id,text,label\n1,help,urgent\nno water,urgent\n", "line 3: this row's message"),
+        ("a.json", '{"1": "help us now please", "2": "ok"}', "not a list of messages"),
+        ("a.json", '[{"text": ["help", "us"]}]', "holds a list or an object"),
+    ],
+)
+def test_what_would_be_misread_is_refused(file, name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_records(file(name, content))
+
+
+def test_commas_in_a_list_of_messages_are_punctuation(file):
+    texts = ["Bonjou, nou bezwen dlo", "Tanpri, ede nou", "Mèsi, nou jwenn manje"]
+    assert [record.text for record in read_records(file("a.csv", "\n".join(texts)))] == texts
+
+
+def test_a_models_column_is_not_taken_for_the_label(file):
+    content = "text,Model prediction,Final label\nhelp us,urgent,\nthanks,urgent,not urgent\n"
+    assert [record.label for record in read_records(file("a.csv", content))] == [None, "not_urgent"]
+
+
 def test_a_column_of_names_is_not_taken_for_the_messages(file):
     with pytest.raises(InputError, match="no column clearly holds"):
         read_records(file("a.csv", "id,label,town\n1,urgent,Jakmèl\n2,not_urgent,Okap\n"))

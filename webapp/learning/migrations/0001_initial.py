@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ('label_count', models.PositiveIntegerField()),
                 ('basis', models.JSONField(default=list)),
                 ('ranking', models.JSONField(default=list)),
+                ('confirmed', models.JSONField(default=list)),
                 ('test_count', models.PositiveIntegerField(default=0)),
                 ('curve', models.JSONField(default=list)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='projects.project')),
