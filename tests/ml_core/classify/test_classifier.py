@@ -58,7 +58,7 @@ def test_any_labels_work_and_a_scale_keeps_its_order():
     assert Classifier("none").fit(texts, labels).predict(texts[:3]).tolist() == labels[:3]
     scale = Classifier("none", order=["low", "mid", "high"]).fit(texts, labels)
     assert next(scale.predict_rows([]))[2:] == ["p_low", "p_mid", "p_high"]
-    assert scale.predict_proba(["cold sun"]).argmax() == 1
+    assert scale.predict(["cold sun"]).tolist() == ["mid"]
 
 
 def test_scikit_learn_and_modal_can_drive_it():
