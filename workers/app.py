@@ -1,5 +1,6 @@
 """The one Celery task, and the heartbeat that runs beside it."""
 
+import gc
 import logging
 import pkgutil
 import threading
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 def work(queue: str, name: str) -> None:
     threading.Thread(target=_keep_watch, args=[queue, name], daemon=True).start()
     handlers = {k: pkgutil.resolve_name(path) for k, path in HANDLERS.items() if QUEUES[k] == queue}
+    gc.freeze()  # or each collection during a large import walks all the loaded libraries
 
     # Messages are acknowledged on arrival. If this process dies, the job's row brings it back.
     @broker.app.task(name=broker.RUN_JOB)
