@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from httpx2 import HTTPError
-from huggingface_hub import snapshot_download
+from huggingface_hub import logging, snapshot_download
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from tqdm import tqdm
 
@@ -21,6 +21,7 @@ def fetch(name: str, revision: str | None = None, progress: Progress = silent) -
     """Return the folder of a local or hub model, downloading what is missing."""
     if Path(name).is_dir():
         return Path(name)
+    logging.set_verbosity_error()  # or it narrates each retry before our one line
     try:
         folder = snapshot_download(
             name,
