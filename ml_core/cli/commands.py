@@ -7,12 +7,19 @@ import argparse
 import json
 import pkgutil
 import sys
+from collections.abc import Iterator
 from dataclasses import fields
 
+from ml_core.data.files import format_of
 from ml_core.data.readers import RecordReader, read_labelled
 from ml_core.data.tables import ReadOptions
-from ml_core.data.writers import delimited_chunks, write_records
+from ml_core.data.trees import conllu
+from ml_core.data.trees.checks import Problem, checked
+from ml_core.data.trees.sentences import Sentence
+from ml_core.data.writers import delimited_chunks, write_records, write_sentences
 from ml_core.errors import InputError
+
+_FLAGS_SHOWN = 10
 
 
 def methods(arguments: argparse.Namespace) -> None:
@@ -102,8 +109,28 @@ def simulate(arguments: argparse.Namespace) -> None:
 
 def convert(arguments: argparse.Namespace) -> None:
     reader = RecordReader(arguments.source, _read_options(arguments))
-    write_records(reader, arguments.target)
-    _print_notes(reader)
+    if reader.holds_trees and format_of(arguments.target) == conllu.EXTENSION:
+        write_sentences(_with_flags_printed(reader), arguments.target)
+    else:
+        write_records(reader, arguments.target)
+        _print_notes(reader)
+
+
+def _with_flags_printed(reader: RecordReader) -> Iterator[Sentence]:
+    """Pass every sentence on. Once all are read, say which are not finished trees."""
+    invalid: list[Problem] = []
+    unfinished: list[Problem] = []
+    for sentence, problems in checked(reader.sentences()):
+        if problems:
+            (unfinished if problems[0].is_gap else invalid).append(problems[0])
+        yield sentence
+    for kind, flagged in ("invalid", invalid), ("unfinished", unfinished):
+        for problem in flagged[:_FLAGS_SHOWN]:
+            print(reader.error_at(problem.line, problem.cause), file=sys.stderr)
+        if flagged:
+            print(
+                f"{reader.name}: {kind} trees, kept as they are: {len(flagged):,}.", file=sys.stderr
+            )
 
 
 def _read_options(arguments: argparse.Namespace) -> ReadOptions:

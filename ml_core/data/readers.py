@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from ml_core.data.columns import Roles, assign_roles, is_value, text_name_among
 from ml_core.data.delimited import read_delimited
@@ -18,12 +18,15 @@ from ml_core.data.labels import standard_label
 from ml_core.data.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 from ml_core.data.records import Record
 from ml_core.data.tables import SAMPLE_ROWS, ReadOptions, Row, RowError, Table
+from ml_core.data.trees import conllu
+from ml_core.data.trees.sentences import Sentence
+from ml_core.data.trees.splitting import split_records
 from ml_core.errors import InputError
 
 TABLE_FORMATS = (".csv", ".tsv", ".tab")
 JSON_FORMATS = (".json", ".jsonl", ".ndjson")
 LINE_FORMATS = (".txt", ".text", "")
-READABLE_FORMATS = (*TABLE_FORMATS, ".xlsx", *JSON_FORMATS, *LINE_FORMATS)
+READABLE_FORMATS = (*TABLE_FORMATS, ".xlsx", *JSON_FORMATS, *LINE_FORMATS, conllu.EXTENSION)
 
 
 class RecordReader:
@@ -65,6 +68,21 @@ class RecordReader:
             self.roles = assign_roles(self.columns, sample, self.options)
             yield from self._records(chain(sample, table.rows), self.roles, stream, table.is_keyed)
 
+    @property
+    def holds_trees(self) -> bool:
+        return format_of(self.path.name) == conllu.EXTENSION
+
+    def sentences(self) -> Iterator[Sentence]:
+        """Stream a CoNLL-U file's sentences, or any other file's texts split into words."""
+        if not self.holds_trees:
+            yield from split_records(self)
+            return
+        with self._errors_explained(), open_bytes(self.path) as stream, self._text(stream) as text:
+            for position, sentence in enumerate(conllu.parse(text)):
+                if position % 100 == 0:
+                    self._check_size(position, stream)
+                yield sentence
+
     def error_at(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, {self._row_word} {line}: {problem}")
 
@@ -83,8 +101,8 @@ class RecordReader:
         extension = format_of(self.path.name)
         if extension not in READABLE_FORMATS:
             raise InputError(
-                f"{extension} files cannot be read. Save it as .csv, .tsv, .xlsx, .json, .jsonl "
-                "or .txt."
+                f"{extension} files cannot be read. Save it as .csv, .tsv, .xlsx, .json, .jsonl, "
+                ".txt or .conllu."
             )
         if extension == ".xlsx":
             from ml_core.data.workbooks import Workbook  # openpyxl is slow to import
@@ -97,12 +115,17 @@ class RecordReader:
             table = workbook.table(self.sheet, self.options.header)
             table.row_word = "row"
             return table
-        encoding = self.options.encoding or guess_encoding(self.path)
-        text = opened.enter_context(as_text(stream, encoding))
-        self.encoding = text.encoding
+        text = opened.enter_context(self._text(stream))
+        if self.holds_trees:
+            return conllu.as_table(text)
         if extension in JSON_FORMATS or (extension in LINE_FORMATS and starts_as_json(text)):
             return read_json(text)
         return read_delimited(text, self.options.header, may_be_prose=extension in LINE_FORMATS)
+
+    def _text(self, stream: BinaryIO) -> TextIO:
+        text = as_text(stream, self.options.encoding or guess_encoding(self.path))
+        self.encoding = text.encoding
+        return text
 
     def _records(
         self, rows: Iterator[Row], roles: Roles, stream: BinaryIO, is_keyed: bool

@@ -7,9 +7,9 @@ import unicodedata
 import regex
 
 # `re`'s \w leaves out combining marks and joiners, which cuts Sinhala and Odia words apart.
-_WORD_CHARACTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
-_WORD = regex.compile(_WORD_CHARACTER + "+")
-_WORD_OR_PICTURE = regex.compile(_WORD_CHARACTER + r"+|\p{So}")
+WORD_CHARACTER = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
+_WORD = regex.compile(WORD_CHARACTER + "+")
+_WORD_OR_PICTURE = regex.compile(WORD_CHARACTER + r"+|\p{So}")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _RETWEET_MARK = regex.compile(r"^\s*(?:RT\s*:?\s*@\w+\s*:?\s*)+", regex.IGNORECASE)
 _LINK_OR_USER_NAME = regex.compile(r"(?:https?://|\bwww\.|\bpic\.twitter\.com/)\S*|(?<!\w)@\w+")

@@ -4,15 +4,19 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, BinaryIO
 
 from ml_core.data.files import format_of, open_bytes
 from ml_core.data.formulas import escape_formula
 from ml_core.data.records import FIELDS, Record, meta_column
+from ml_core.data.trees import conllu
+from ml_core.data.trees.sentences import Sentence
+from ml_core.data.trees.splitting import split_records
 from ml_core.errors import InputError
 
 _ROWS_PER_CHUNK = 1000
@@ -84,22 +88,37 @@ def write_records(records: Iterable[Record], path: str | PathLike[str]) -> None:
     """
     path = Path(path)
     extension = format_of(path.name)
+    if extension == conllu.EXTENSION:
+        write_sentences(split_records(records), path)
+        return
     if extension not in (*TEXT_WRITERS, ".xlsx"):
-        raise InputError(f"{path}: end the name in {', '.join(TEXT_WRITERS)} or .xlsx.")
+        raise InputError(f"{path}: end the name in {', '.join(TEXT_WRITERS)}, .xlsx or .conllu.")
     if isinstance(records, Iterator):
         records = list(records)
     is_table = extension in (".csv", ".tsv", ".xlsx")
     meta_names = list({name: 0 for record in records for name in record.meta}) if is_table else []
+    with _replacing(path) as stream:
+        if extension == ".xlsx":
+            packed = io.BytesIO()  # zip needs to seek, which gzip cannot
+            _workbook(_cells(records, meta_names), path).save(packed)
+            stream.write(packed.getvalue())
+        else:
+            stream.writelines(map(str.encode, TEXT_WRITERS[extension](records, meta_names)))
+
+
+def write_sentences(sentences: Iterable[Sentence], path: str | PathLike[str]) -> None:
+    """Write CoNLL-U. On any failure, `path` is left as it was."""
+    with _replacing(Path(path)) as stream:
+        stream.writelines(map(str.encode, conllu.chunks(sentences)))
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
         draft = Path(folder, path.name)
         with open_bytes(draft, "wb") as stream:
-            if extension == ".xlsx":
-                packed = io.BytesIO()  # zip needs to seek, which gzip cannot
-                _workbook(_cells(records, meta_names), path).save(packed)
-                stream.write(packed.getvalue())
-            else:
-                stream.writelines(map(str.encode, TEXT_WRITERS[extension](records, meta_names)))
+            yield stream
         draft.replace(path)
 
 

@@ -1,0 +1,1 @@
+"""Dependency trees: their records, CoNLL-U, its rules, and the splitting of raw text."""
