@@ -1,10 +1,10 @@
 """What every trained model offers, whichever method made it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
-from ml_core.data.records import Record
+from ml_core.data.readers import RecordReader
 from ml_core.progress import Progress, silent
 
 
@@ -13,13 +13,11 @@ class Predictor(Protocol):
     def base_model(self) -> tuple[str | None, str | None]:
         """The name and revision of the pretrained model that this one needs."""
 
-    def predict_rows(
-        self, records: Iterable[Record], progress: Progress = silent
-    ) -> Iterator[Sequence[str]]:
-        """Yield a header, then each record's id, label and distribution."""
+    def predict_file(self, reader: RecordReader, progress: Progress = silent) -> Iterator[str]:
+        """Yield the text of an answer for everything in a file."""
 
-    def evaluate(self, records: Sequence[Record], progress: Progress = silent) -> dict[str, float]:
-        """Score the model against the records' labels."""
+    def evaluate(self, gold: Sequence[Any], progress: Progress = silent) -> dict[str, float]:
+        """Score the model against labelled records or trees, whichever its method reads."""
 
     def write_files(self, folder: Path) -> None:
         """Fill an artifact's folder."""

@@ -10,9 +10,10 @@ from pydantic import ValidationError
 from ml_core import artifacts
 from ml_core.catalog.method import Method, Settings
 from ml_core.catalog.methods import find_method
-from ml_core.data.readers import read_labelled, read_records
+from ml_core.data.readers import read_labelled, read_records, read_trees
 from ml_core.data.records import Record
 from ml_core.data.tables import ReadOptions
+from ml_core.data.trees.sentences import Sentence
 from ml_core.errors import InputError
 from ml_core.predictor import Predictor
 from ml_core.progress import Progress, silent
@@ -31,19 +32,26 @@ def run(
     paths = {entry: arguments.pop(entry.name, None) for entry in declared.inputs}
     settings = checked_settings(declared, arguments)
     artifacts.check_vacant(Path(out))  # before the work, not after it
-    inputs, checksums = {}, {}
-    for entry, path in paths.items():
-        if path:
-            inputs[entry.name] = _read(path, entry.labelled, read_options or ReadOptions())
-            checksums[entry.name] = artifacts.checksum(Path(path))
-        elif entry.required:
+    inputs: dict[str, list[Any]] = {}
+    checksums = {}
+    for entry, given in paths.items():
+        files = given if isinstance(given, list | tuple) else [given] * bool(given)
+        if entry.required and not files:
             raise InputError(f"{method} needs --{entry.name}: {entry.purpose}.")
+        for number, path in enumerate(files, start=1):
+            rows = read_input(declared, path, entry.labelled, read_options or ReadOptions())
+            inputs.setdefault(entry.name, []).extend(rows)
+            checksums[entry.name + f" {number}" * (number > 1)] = artifacts.checksum(Path(path))
     result = declared.function(**inputs, **settings.model_dump(), progress=progress)
     metrics = result.evaluate(inputs["dev"], progress) if "dev" in inputs else {}
     return save(result, out, method, settings, inputs=checksums, metrics=metrics)
 
 
-def _read(path: str | PathLike[str], is_labelled: bool, options: ReadOptions) -> list[Record]:
+def read_input(
+    method: Method, path: str | PathLike[str], is_labelled: bool, options: ReadOptions
+) -> list[Record] | list[Sentence]:
+    if method.reads == "trees":
+        return read_trees(path, options)
     if is_labelled:
         return read_labelled(path, options)
     return read_records(path, replace(options, label_column=None))
@@ -74,7 +82,10 @@ def save(
     return artifacts.read_manifest(Path(out))
 
 
+def method_of(folder: str | PathLike[str]) -> Method:
+    return find_method(artifacts.read_manifest(Path(folder)).method)
+
+
 def load(folder: str | PathLike[str]) -> Any:
     """Load the result of any method."""
-    manifest = artifacts.read_manifest(Path(folder))
-    return find_method(manifest.method).result_class.read_files(Path(folder))
+    return method_of(folder).result_class.read_files(Path(folder))

@@ -7,6 +7,8 @@ same embedding, so it is multilingual in the way that a real one is, and shares 
 import random
 
 from ml_core.data.records import Record
+from ml_core.data.trees import conllu
+from ml_core.data.trees.sentences import Node, Sentence
 
 NEED = ["trapped", "bleeding", "drowning", "rescue", "injured", "starving"]
 CALM = ["thanks", "football", "music", "holiday", "greetings", "recipe"]
@@ -69,3 +71,31 @@ def save_encoder(folder, pooling="mean"):
     modules = [Transformer(str(folder / "plain")), Pooling(64, pooling)]
     SentenceTransformer(modules=modules).save(str(folder / "pooled"), create_model_card=False)
     return folder / "pooled"
+
+
+def trees(count, seed=0, foreign=False):
+    """A planted grammar: subject, verb and object, each noun after any adjectives of its own."""
+    generator = random.Random(seed)
+    sentences = []
+    for number in range(count):
+        before, after = (generator.sample(CALM, generator.randrange(3)) for _ in range(2))
+        subject, verb, end = len(before) + 1, len(before) + 2, len(before) + len(after) + 3
+        rows = [
+            *((word, "ADJ", subject, "amod") for word in before),
+            (generator.choice(FILLER), "NOUN", verb, "nsubj"),
+            (generator.choice(NEED), "VERB", 0, "root"),
+            *((word, "ADJ", end, "amod") for word in after),
+            (generator.choice(FILLER), "NOUN", verb, "obj"),
+        ]
+        spell = translate if foreign else str
+        nodes = [
+            Node(str(place), spell(form), upos=upos, head=str(head), deprel=relation)
+            for place, (form, upos, head, relation) in enumerate(rows, start=1)
+        ]
+        text = " ".join(node.form for node in nodes)
+        sentences.append(Sentence(nodes, [f"# sent_id = {seed}-{number}", f"# text = {text}"]))
+    return sentences
+
+
+def as_conllu(sentences):
+    return "".join(conllu.chunks(sentences))

@@ -3,7 +3,7 @@
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -24,6 +24,7 @@ class Input:
     purpose: str
     labelled: bool
     required: bool = False
+    many: bool = False  # it takes several files, as one list
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Method:
     # Import paths, so that listing the catalog loads no learning code.
     function_path: str
     result_path: str
+    reads: Literal["records", "trees"] = "records"
 
     @property
     def function(self) -> Callable[..., Any]:

@@ -24,9 +24,11 @@ from ml_core.classify.links import link_for
 from ml_core.classify.scoring import score
 from ml_core.classify.starter import starter_for
 from ml_core.data.labels import BINARY_URGENCY, LabelSet, standard_label
+from ml_core.data.readers import RecordReader
 from ml_core.data.records import Record
 from ml_core.data.tables import cell_text
 from ml_core.data.text import words
+from ml_core.data.writers import delimited_chunks
 from ml_core.errors import InputError
 from ml_core.progress import Progress, silent
 
@@ -113,6 +115,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:
         return self._labels(self._probabilities(_listed(texts), silent))
+
+    def predict_file(self, reader: RecordReader, progress: Progress = silent) -> Iterator[str]:
+        return delimited_chunks(self.predict_rows(reader, progress), "\t")
 
     def predict_rows(
         self, records: Iterable[Record], progress: Progress = silent

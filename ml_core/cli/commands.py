@@ -57,7 +57,7 @@ def predict(arguments: argparse.Namespace) -> None:
         pass
     model = runner.load(arguments.model)
     with progress_bars() as progress:
-        sys.stdout.writelines(delimited_chunks(model.predict_rows(reader, progress), "\t"))
+        sys.stdout.writelines(model.predict_file(reader, progress))
     _print_notes(reader)
 
 
@@ -65,8 +65,9 @@ def evaluate(arguments: argparse.Namespace) -> None:
     from ml_core import runner
     from ml_core.cli.progress_bars import progress_bars
 
-    records = read_labelled(arguments.file, _read_options(arguments))
-    model = runner.load(arguments.model)
+    method = runner.method_of(arguments.model)
+    records = runner.read_input(method, arguments.file, True, _read_options(arguments))
+    model = method.result_class.read_files(arguments.model)
     try:
         with progress_bars() as progress:
             scores = model.evaluate(records, progress)

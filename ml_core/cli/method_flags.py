@@ -17,7 +17,7 @@ def parser_for(method: Method) -> Parser:
         inputs.add_argument(
             _flag(entry.name),
             required=entry.required,
-            action=OneFile,
+            **({"action": "extend", "nargs": "+"} if entry.many else {"action": OneFile}),
             metavar="FILE",
             help=entry.purpose,
         )

@@ -46,7 +46,7 @@ def build_parser() -> tuple[Parser, Any]:
     run.add_argument("method", help="a name from `dragoman methods`")
     run.add_argument("flags", nargs=argparse.REMAINDER, help="see `dragoman run METHOD --help`")
 
-    predict = command("predict", "label a file with a saved model, as TSV on standard output")
+    predict = command("predict", "label a file with a saved model, as TSV or CoNLL-U")
     evaluate = command("evaluate", "score a saved model on a labelled file")
     for each in predict, evaluate:
         each.add_argument("model", type=Path, metavar="DIR", help="a folder from `dragoman run`")

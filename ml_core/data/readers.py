@@ -19,7 +19,7 @@ from ml_core.data.limits import MAX_ROWS, MAX_UNPACKED_BYTES
 from ml_core.data.records import Record
 from ml_core.data.tables import SAMPLE_ROWS, ReadOptions, Row, RowError, Table
 from ml_core.data.trees import conllu
-from ml_core.data.trees.sentences import Sentence
+from ml_core.data.trees.sentences import BLANK, Sentence
 from ml_core.data.trees.splitting import split_records
 from ml_core.errors import InputError
 
@@ -191,6 +191,14 @@ class RecordReader:
 def read_records(path: str | PathLike[str], options: ReadOptions | None = None) -> list[Record]:
     """Read a whole file of messages."""
     return list(RecordReader(path, options))
+
+
+def read_trees(path: str | PathLike[str], options: ReadOptions | None = None) -> list[Sentence]:
+    """Read a whole CoNLL-U file that must hold some heads."""
+    sentences = list(RecordReader(path, options).sentences())
+    if all(word.head == BLANK for sentence in sentences for word in sentence.words):
+        raise InputError(f"{path}: there are no trees in it. Give a .conllu file with heads.")
+    return sentences
 
 
 def read_labelled(path: str | PathLike[str], options: ReadOptions | None = None) -> list[Record]:

@@ -1,1 +1,1 @@
-"""Pretrained networks. Only `transformer` and `quantization` load torch."""
+"""Pretrained networks, and the loop that trains ours."""

@@ -3,14 +3,13 @@
 import functools
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ml_core.catalog.encoders import DEFAULT_ENCODER
 from ml_core.data.text import clean
-from ml_core.nn.hub import fetch
+from ml_core.nn.hub import fetch, identify
 from ml_core.nn.vector_cache import VectorCache
 from ml_core.progress import Progress, silent
 
@@ -31,9 +30,8 @@ class Encoder:
     def __init__(
         self, name: str = DEFAULT_ENCODER, revision: str | None = None, progress: Progress = silent
     ) -> None:
-        self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.folder = fetch(name, revision, progress)
-        self.revision = None if Path(name).is_dir() else self.folder.name
+        self.name, self.revision = identify(name, self.folder)
 
     @functools.cached_property
     def runner(self) -> "SentenceTransformerRunner":

@@ -43,6 +43,11 @@ def fetch(name: str, revision: str | None = None, progress: Progress = silent) -
     return Path(folder)
 
 
+def identify(name: str, folder: Path) -> tuple[str, str | None]:
+    """Return the name and the revision that will fetch this same model from anywhere."""
+    return (str(folder.resolve()), None) if Path(name).is_dir() else (name, folder.name)
+
+
 def _bar_reporting_to(progress: Progress) -> type[tqdm]:
     class ReportingBar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:

@@ -4,24 +4,30 @@ import pytest
 
 from ml_core import artifacts, runner
 from ml_core.catalog.methods import METHODS
+from ml_core.data.readers import RecordReader
+from ml_core.data.tables import ReadOptions
 from ml_core.errors import InputError
-from tests.invented import as_csv, messages
+from tests.invented import as_conllu, as_csv, messages, trees
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 def test_every_method_runs_repeatably_and_reloads(method, file, tmp_path, tiny_encoder):
-    inputs = {
-        entry.name: file(f"{entry.name}.csv", as_csv(messages(60, seed), entry.labelled))
-        for seed, entry in enumerate(method.inputs)
-    }
-    settings = {"encoder": tiny_encoder} if "encoder" in method.settings.model_fields else {}
+    def invent(name, seed, is_labelled):
+        if method.reads == "trees":
+            return file(f"{name}.conllu", as_conllu(trees(20, seed)))
+        return file(f"{name}.csv", as_csv(messages(60, seed), is_labelled))
+
+    inputs = {e.name: invent(e.name, seed, e.labelled) for seed, e in enumerate(method.inputs)}
+    small = {"encoder": tiny_encoder, "epochs": 2}
+    settings = {name: small[name] for name in small.keys() & method.settings.model_fields}
     first, second = (runner.run(method.name, tmp_path / out, **inputs, **settings) for out in "ab")
     assert first == second
     assert first.inputs == {name: artifacts.checksum(path) for name, path in inputs.items()}
     assert all(name.endswith((".json", ".safetensors")) for name in first.files)
-    header, *rows = runner.load(tmp_path / "a").predict_rows(messages(3))
-    assert header[:2] == ["id", "label"]
-    assert [row[0] for row in rows] == ["0-0", "0-1", "0-2"]
+    reloaded = runner.load(tmp_path / "a")
+    dev = runner.read_input(method, inputs["dev"], True, ReadOptions())
+    assert reloaded.evaluate(dev) == first.metrics
+    assert dev[-1].id in "".join(reloaded.predict_file(RecordReader(inputs["dev"])))
 
 
 @pytest.fixture

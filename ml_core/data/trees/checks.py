@@ -40,6 +40,15 @@ def problems(sentence: Sentence) -> list[Problem]:
     return [Problem(lines[n.id] if n else sentence.line, cause) for n, cause in faults] + gaps
 
 
+def faulty_words(sentence: Sentence) -> set[str]:
+    """Return the ids of words whose tags or head no model should learn from."""
+    words = sentence.words
+    if any(_tree_faults(words)):  # nobody can say which arc of a cycle is the wrong one
+        return {word.id for word in words}
+    plain = (Node(w.id, BLANK, upos=w.upos, feats=w.feats, deprel=w.deprel) for w in words)
+    return {word.id for word in plain if any(field_faults(word))}
+
+
 def checked(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, list[Problem]]]:
     """Pair a file's sentences with their problems, including those that only the file shows."""
     first_lines: dict[tuple[str, str], int] = {}

@@ -1,0 +1,1 @@
+"""Dependency parsing: the `parser` method, its network and its decoder."""
