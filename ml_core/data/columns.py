@@ -11,15 +11,15 @@ from ml_core.data.tables import ReadOptions, Row
 from ml_core.data.text import clean, words
 from ml_core.errors import InputError
 
+# These often name a column beside the messages, and with "SMS" they also occur as values.
+_VAGUE_NAMES = ("post", "comment", "description", "report")
+_VALUE_NAMES = (*_VAGUE_NAMES, "sms")
 # Each list runs from the surest name to the least sure.
 _TEXT_NAMES = (
     "text", "message", "tweet", "sms", "msg", "body", "content", "sentence", "texte", "texto",
     "mesaj", "mensaje", "mensagem", "ujumbe", "mensahe", "nachricht", "contenu", "txt",
-    "post", "comment", "description", "report",
+    *_VAGUE_NAMES,
 )  # fmt: skip
-# These often name a column beside the messages, and with "SMS" they also occur as values.
-_VAGUE_NAMES = _TEXT_NAMES[-4:]
-_VALUE_NAMES = (*_VAGUE_NAMES, "sms")
 _LABEL_NAMES = (
     "label", "urgency", "urgence", "urgencia", "ijans", "etiquette", "etiqueta", "class",
     "category",

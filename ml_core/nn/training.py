@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ml_core.nn.loading import device
 from ml_core.progress import Progress, silent
 
 _WARM_UP = 0.03  # of all the steps
@@ -37,10 +38,6 @@ class Schedule:
     epochs: int
     checks: int = 10  # dev scores over the whole run
     patience: int = 4  # checks with no gain before it stops
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @contextmanager

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import transformers
 from sentence_transformers import SentenceTransformer
 from torch import Tensor, nn
 
-from ml_core.errors import EncoderUnavailableError
+from ml_core.nn.loading import device, loading
 from ml_core.nn.quantization import int8_pays, quantize
 from ml_core.progress import Progress, silent
 
@@ -26,20 +25,14 @@ class SentenceTransformerRunner:
     """
 
     def __init__(self, folder: Path, int8: bool | None = None) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
+        with loading(folder):
             self.model = SentenceTransformer(
                 str(folder),
-                device="cuda" if torch.cuda.is_available() else "cpu",
+                device=device().type,
                 local_files_only=True,
                 trust_remote_code=False,
                 model_kwargs={"use_safetensors": True, "dtype": torch.float32},
             ).eval()
-        except (OSError, ValueError) as error:
-            raise EncoderUnavailableError(
-                f"{folder} is not an encoder with safetensors weights: {str(error).splitlines()[0]}"
-            ) from error
         network = self.model[0].auto_model
         if network.config.model_type in _BERT_LIKE:
             if getattr(self.model[1], "pooling_mode", None) == "cls":

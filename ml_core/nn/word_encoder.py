@@ -8,9 +8,8 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from ml_core.errors import EncoderUnavailableError
+from ml_core.nn.loading import device, loading
 from ml_core.nn.quantization import int8_pays, quantize
-from ml_core.nn.training import device
 
 _MAX_PIECES_A_WORD = 16
 _LONGEST_WINDOW = 256
@@ -22,17 +21,11 @@ class WordEncoder(nn.Module):
 
     def __init__(self, folder: Path, merge: str, layers: str, is_frozen: bool) -> None:
         super().__init__()
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
+        with loading(folder):
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
             self.network = transformers.AutoModel.from_pretrained(
                 folder, use_safetensors=True, dtype=torch.float32
             )
-        except (OSError, ValueError) as error:
-            raise EncoderUnavailableError(
-                f"{folder} is not an encoder with safetensors weights: {str(error).splitlines()[0]}"
-            ) from error
         self.merge, config = merge, self.network.config
         depth, self.width = config.num_hidden_layers, config.hidden_size
         middle = sorted({max(1, depth * sixths // 6) for sixths in (2, 3, 4, 5)})

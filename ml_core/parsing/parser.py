@@ -18,7 +18,7 @@ from ml_core.data.trees import conllu
 from ml_core.data.trees.sentences import BLANK, Sentence
 from ml_core.metrics.attachment import attachment_scores
 from ml_core.nn.hub import fetch, identify
-from ml_core.nn.training import device
+from ml_core.nn.loading import device
 from ml_core.nn.word_encoder import WordEncoder
 from ml_core.parsing.decoder import best_heads
 from ml_core.parsing.examples import Example, Inventory, batched

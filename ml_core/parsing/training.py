@@ -13,6 +13,7 @@ from ml_core.data.trees.sentences import Sentence
 from ml_core.errors import InputError
 from ml_core.metrics.attachment import attachment_scores
 from ml_core.nn import training
+from ml_core.nn.loading import device
 from ml_core.parsing.examples import UNKNOWN, Example, Inventory, annotations, batched
 from ml_core.parsing.parser import Parser
 from ml_core.progress import Progress, silent
@@ -63,7 +64,7 @@ class _ParsingObjective:
     def loss(self, batch: list[Example]) -> Tensor:
         """Each word answers for itself, so a gap in a tree costs only that word."""
         padded = pad_sequence([e.targets for e in batch], batch_first=True, padding_value=UNKNOWN)
-        upos, feats, heads, relations = padded.to(training.device()).unbind(dim=2)
+        upos, feats, heads, relations = padded.to(device()).unbind(dim=2)
         reading = self.model(batch)
         relation_scores = self.model.network.relations(reading, heads.clamp_min(0))
         total = (

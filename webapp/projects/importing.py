@@ -5,7 +5,7 @@ Rows go in a batch at a time, but count only once the last transaction moves the
 """
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -124,10 +124,7 @@ class _Import:
         order = identities.argsort(kind="stable")
         ordered = identities[order]
         earlier[order] += np.arange(len(batch)) - ordered.searchsorted(ordered)
-        # In place, because a slightly larger copy for each batch would fragment the heap.
-        seen.resize(len(seen) + len(batch), refcheck=False)
-        seen[-len(batch) :] = ordered
-        seen.sort(kind="stable")
+        self.identities_seen = np.insert(seen, seen.searchsorted(ordered), ordered)
         return (identities + earlier).tolist()
 
     def _identity(self, record: Record) -> str:
@@ -137,21 +134,20 @@ class _Import:
 
     def _item_rows(self, fresh: dict[int, Record]) -> list[tuple[object, ...]]:
         prints = [fingerprint(record.text) for record in fresh.values()]
-        # The labels that each message already has, in any of its copies.
-        twins: dict[int, set[str]] = {}
-        for print_, use, label in self._find(
-            "DISTINCT fingerprint, use, label", "fingerprint", prints
-        ):
+        # The labels of each message's rows so far, with "" for a row that has none.
+        twins: defaultdict[int, set[str | None]] = defaultdict(set)
+        found = self._find("DISTINCT fingerprint, use, label", "fingerprint", prints)
+        for print_, use, label in found:
             if use != Use.SOURCE:
-                twins.setdefault(print_, set()).update([label] if label else [])
+                twins[print_].add(label)
         rows: list[tuple[object, ...]] = []
         train, copy, source = Use.TRAIN.value, Use.COPY.value, Use.SOURCE.value
         for (key, record), print_ in zip(fresh.items(), prints, strict=True):
-            labels = twins.get(print_)
+            labels = twins[print_]
             # One that disagrees stands alone, or "urgent" could hide behind "not urgent".
-            is_copy = labels is not None and not (labels and record.label not in (*labels, ""))
-            use = source if self.upload.is_source else copy if is_copy else train
-            twins.setdefault(print_, set()).update([record.label] if record.label else [])
+            disagrees = record.label and any(labels) and record.label not in labels
+            use = source if self.upload.is_source else copy if labels and not disagrees else train
+            labels.add(record.label)
             self.added[use] += 1
             meta = _to_json(record.meta) if record.meta else "{}"
             if record.meta and use != source:

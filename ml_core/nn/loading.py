@@ -1,0 +1,26 @@
+"""What loading any pretrained network takes: a device, quiet, and one clear error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+import transformers
+
+from ml_core.errors import EncoderUnavailableError
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def loading(folder: Path) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise EncoderUnavailableError(
+            f"{folder} is not an encoder with safetensors weights: {str(error).splitlines()[0]}"
+        ) from error
