@@ -13,7 +13,8 @@ _WORD_OR_PICTURE = regex.compile(WORD_CHARACTER + r"+|\p{So}")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _RETWEET_MARK = regex.compile(r"^\s*(?:RT\s*:?\s*@\w+\s*:?\s*)+", regex.IGNORECASE)
 _LINK_OR_USER_NAME = regex.compile(r"(?:https?://|\bwww\.|\bpic\.twitter\.com/)\S*|(?<!\w)@\w+")
-_MAP_LINK = regex.compile(r"https?://\S*(?:maps|openstreetmap|osm\.org|w3w|what3words|waze)\S*")
+_LINK = regex.compile(r"https?://\S*")
+_MAP_SITE = regex.compile(r"maps|openstreetmap|osm\.org|w3w|what3words|waze")
 _HASHTAG = regex.compile(r"#(\w+)")
 _HASHTAG_SEAM = regex.compile(r"_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _SHOUTED_WORDS = regex.compile(r"\b\p{Lu}{2,}(?:[^\p{L}]+\p{Lu}+\b){2,}")
@@ -52,7 +53,7 @@ def fingerprint(text: str) -> int:
     if "&" in text:
         text = html.unescape(text)
     folded = unicodedata.normalize("NFC", _without_addresses(text)).casefold()
-    places = _MAP_LINK.findall(text) if "/" in text else []
+    places = list(filter(_MAP_SITE.search, _LINK.findall(text))) if "/" in text else []
     # A message of links or punctuation alone has nothing else to be told apart by.
     return digest(" ".join(_WORD_OR_PICTURE.findall(folded) + places) or text)
 

@@ -68,3 +68,7 @@ def test_pages_load_nothing_from_elsewhere(lead_client):
     headers = lead_client.get("/").headers
     assert "default-src 'self'" in headers["Content-Security-Policy"]
     assert headers["Cache-Control"] == "no-store"
+
+
+def test_a_project_number_too_large_for_the_database_is_not_found(lead_client):
+    assert lead_client.get(reverse("overview", args=[10**30])).status_code == 404

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import BigIntegerField
 from django.http import Http404, HttpRequest, HttpResponseBase
 
 from webapp.config import sql
@@ -16,6 +17,8 @@ View = Callable[..., HttpResponseBase]
 def for_members(view: View) -> View:
     @functools.wraps(view)
     def guarded(request: HttpRequest, project_id: int, **route: Any) -> HttpResponseBase:
+        if project_id > BigIntegerField.MAX_BIGINT:  # SQLite would raise on such a number
+            raise Http404
         member = sql.first(Membership, project_id=project_id, user_id=request.user.pk)
         project = member and sql.first(Project, id=project_id)
         if not (member and project):
