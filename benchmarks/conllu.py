@@ -8,12 +8,14 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 from benchmarks import report
-from ml_core.data.readers import RecordReader
+from ml_core.data.readers import RecordReader, read_trees
 from ml_core.data.trees import conllu
 from ml_core.data.trees.checks import checked
 from ml_core.data.trees.splitting import split
 from ml_core.errors import InputError
+from ml_core.metrics.attachment import attachment_scores
 
+EXAMPLE_FILES = ("gold", "udpipe")
 SPLIT_FILES = ("wo_wtb", "ta_ttb", "ug_udt", "mr_ufal", "hu_szeged", "en_ewt", "vi_vtb")
 
 
@@ -70,6 +72,12 @@ def splitting(folder: Path) -> Iterator[list[object]]:
         yield [f"`{name}`", tokens, f1(texts, ["".join(sentence) for sentence in found])]
 
 
+def official_example(folder: Path) -> Iterator[list[object]]:
+    gold, parsed = (read_trees(next(folder.glob(f"*{name}*.conllu*"))) for name in EXAMPLE_FILES)
+    scores = attachment_scores(gold, parsed)
+    yield [f"{100 * scores[key]:.2f}" for key in ("las", "uas", "upos")]
+
+
 if __name__ == "__main__":
     data = report.data_parser().parse_args().data
     header = ["files", "the same, byte for byte", "sentences", "flagged"]
@@ -77,3 +85,4 @@ if __name__ == "__main__":
     header = ["the validator's verdict", "refused", "flagged", "accepted"]
     report.print_table(header, verdicts(data / "conllu-cases"))
     report.print_table(["treebank", "tokens", "sentences"], splitting(data / "treebanks"))
+    report.print_table(["LAS", "UAS", "UPOS"], official_example(data / "conllu-cases/eval"))

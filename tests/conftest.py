@@ -48,6 +48,17 @@ def project(lead):
 
 
 @pytest.fixture
+def treebank(lead):
+    from webapp.projects.lifecycle import create_project
+    from webapp.projects.models import Project
+
+    project = create_project(Project(name="Grammar", kind="treebank"), lead)
+    project.encoder = "none"
+    project.save()
+    return project
+
+
+@pytest.fixture
 def lead_client(client, lead):
     client.force_login(lead)
     return client

@@ -15,6 +15,19 @@ CALM = ["thanks", "football", "music", "holiday", "greetings", "recipe"]
 FILLER = [
     a + b for a in ("ka", "mo", "ri", "tu", "be", "sa") for b in ("la", "ne", "do", "mi", "pu")
 ]
+RICH_TREE = """# newdoc id = d1
+#sent_id=rich
+# text = Vámonos al  río Grande.
+# a note with no value\x20
+1-2\tVámonos\t_\t_\t_\t_\t_\t_\t_\t_
+1\tVamos\tir\tVERB\tv\tMood=Imp\t0\troot\t0:root\tGloss=go
+2\tnos\tyo\tPRON\t_\tNounClass=Wol1\t1\tobj:refl\t1:obj\t_
+2.1\tir\t_\tVERB\t_\t_\t_\t_\t1:conj\t_
+3\tal\tal\tADP\t_\t_\t4\tcase\t4:case\tSpacesAfter=\\s\\s
+4\trío Grande\trío Grande\tPROPN\t_\t_\t1\tobl\t1:obl:al\tSpaceAfter=No
+5\t.\t.\tPUNCT\t_\t_\t1\tpunct\t1:punct\t_
+
+"""
 _GREEK = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπϙρστθωϝχυζ")
 
 
@@ -95,6 +108,10 @@ def trees(count, seed=0, foreign=False):
         text = " ".join(node.form for node in nodes)
         sentences.append(Sentence(nodes, [f"# sent_id = {seed}-{number}", f"# text = {text}"]))
     return sentences
+
+
+def unannotated(sentences):
+    return [Sentence([Node(n.id, n.form) for n in s.nodes], list(s.comments)) for s in sentences]
 
 
 def as_conllu(sentences):

@@ -1,7 +1,6 @@
 """Driving the site in one process, as a lead, an informant and the workers would."""
 
 import json
-import pkgutil
 import secrets
 
 from django.core.files.base import ContentFile
@@ -13,20 +12,19 @@ from webapp.accounts.models import User
 from webapp.jobs import attempts
 from webapp.jobs.models import Job, State
 from webapp.projects import lifecycle
-from workers.app import HANDLERS
+from workers.app import HANDLERS, handle
 
 
 def run_jobs(*kinds):
     """Run waiting jobs of these kinds, or of all, until none is left."""
-    handlers = {kind: pkgutil.resolve_name(HANDLERS[kind]) for kind in kinds or HANDLERS}
-    waiting = Job.objects.filter(state=State.WAITING, kind__in=handlers).order_by("pk")
+    waiting = Job.objects.filter(state=State.WAITING, kind__in=kinds or HANDLERS).order_by("pk")
     while job := waiting.first():
-        attempts.run(job.pk, "test-worker", handlers)
+        attempts.run(job.pk, "test-worker", handle)
 
 
-def start_import(project, content, name="messages.csv", is_source=False):
+def start_import(project, content, name="messages.csv", is_source=False, split=""):
     upload = lifecycle.receive(project, ContentFile(content.encode(), name), is_source)
-    lifecycle.start_import(upload, ReadOptions(), {})
+    lifecycle.start_import(upload, ReadOptions(), {}, split)
     return upload
 
 
@@ -65,3 +63,16 @@ class Informant:
                 self.answer(item, label=decide(item["text"]))
                 labelled.append(item["id"])
         return labelled
+
+
+class TreeInformant(Informant):
+    def __init__(self, project, name="informant", quick=False):
+        super().__init__(project, name)
+        self.url += "?quick" * quick
+
+    def save(self, item, conllu, action="save", **fields):
+        """Return the server's remark, and the item as the next edit would see it."""
+        token = secrets.token_hex(16)
+        answer = {"token": token, "item": item["id"], "base": item["base"], "action": action}
+        reply = self.post(answers=[{**answer, "conllu": conllu, **fields}]).json()
+        return reply["remarks"].get(token, ""), {**item, "base": token, "conllu": conllu}

@@ -7,7 +7,7 @@ import threading
 import django
 
 # Labelling comes first, then a fresh ranking; encoding takes what is left.
-_NICENESS = {"fast": 5, "files": 5, "encode": 15}
+_NICENESS = {"fast": 5, "files": 5, "parse": 10, "encode": 15, "slow": 19}
 
 
 def _exit_with_parent() -> None:

@@ -15,24 +15,34 @@ from webapp.jobs.models import QUEUES, Kind
 
 # By name, so that each worker loads only its own libraries.
 HANDLERS: dict[str, str] = {
-    Kind.IMPORT: "webapp.projects.importing:run_import",
+    Kind.IMPORT: "workers.imports:run_import",
     Kind.ENCODE: "workers.encode:run_encode",
     Kind.FIT: "workers.fit:run_fit",
+    Kind.PARSE: "workers.parse:run_parse",
+    Kind.CURVE: "workers.slow_parsing:run_curve",
+    Kind.TUNE: "workers.slow_parsing:run_tune",
 }
+_OFTEN_IDLE = ("parse", "slow")  # these load torch when their first job comes
 
 logger = logging.getLogger(__name__)
 
 
+def handle(attempt: attempts.Attempt) -> None:
+    pkgutil.resolve_name(HANDLERS[attempt.job.kind])(attempt)
+
+
 def work(queue: str, name: str) -> None:
     threading.Thread(target=_keep_watch, args=[queue, name], daemon=True).start()
-    handlers = {k: pkgutil.resolve_name(path) for k, path in HANDLERS.items() if QUEUES[k] == queue}
+    for kind, path in HANDLERS.items():
+        if QUEUES[kind] == queue and queue not in _OFTEN_IDLE:
+            pkgutil.resolve_name(path)
     gc.freeze()  # or each collection during a large import walks all the loaded libraries
 
     # Messages are acknowledged on arrival. If this process dies, the job's row brings it back.
     @broker.app.task(name=broker.RUN_JOB)
     def run_job(job_id: int) -> None:
         close_old_connections()
-        attempts.run(job_id, name, handlers)
+        attempts.run(job_id, name, handle)
 
     # Celery warns root about pickled messages. Ours are JSON, and hold one number.
     warnings.filterwarnings("ignore", category=SecurityWarning)

@@ -5,6 +5,7 @@ import re
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -39,18 +40,28 @@ class Dragoman(Site):
             self._join(person, page.text)
         return project
 
+    def create_treebank(self) -> int:
+        page = self.people[0].post("/projects/new-treebank/", data={"name": "Trees"})
+        return int(page.url.split("/")[-3])
+
     def import_csv(self, project: int, content: bytes) -> None:
+        self.import_file(project, "pool.csv", content)
+
+    def import_file(self, project: int, name: str, content: bytes, **choices: str) -> None:
         lead = self.people[0]
-        preview = lead.post(f"/projects/{project}/import/", files={"file": ("pool.csv", content)})
-        lead.post(preview.url.removeprefix(self.url), data={"confirm": ""})
-        wait_until(lambda: "Added" in self.panel(project, "status"))
+        preview = lead.post(f"/projects/{project}/import/", files={"file": (name, content)})
+        lead.post(preview.url.removeprefix(self.url), data={"confirm": "", **choices})
+        wait_until(lambda: f"{name}</bdi>: Added" in self.panel(project, "status"))
+
+    def start_of(self, path: str, person: Visitor) -> dict[str, Any]:
+        """Return what a page for informants is given to begin with."""
+        return json.loads(re.findall(r'id="start"[^>]*>(.*?)</script>', person.get(path).text)[0])
 
     def panel(self, project: int, name: str) -> str:
         return self.people[0].get(f"/projects/{project}/panels/{name}/").text
 
     def labelling(self, project: int, person: Visitor) -> Iterator[int]:
-        page = person.get(self.labelling_page(project)).text
-        start = json.loads(re.findall(r'id="start"[^>]*>(.*?)</script>', page)[0])
+        start = self.start_of(self.labelling_page(project), person)
         hand = [item["id"] for item in start["items"]]
         while hand:
             item = hand.pop(0)

@@ -11,3 +11,9 @@ STRATEGIES = {
     "ranked-batch": "Doubtful messages unlike those already labelled",
     "committee": "Where models trained on resampled labels disagree",
 }
+DOUBTFUL = 0.4  # the chance of an error, from which an arc is marked and asked about
+# `ml_core.active.tree_queries` holds these.
+TREE_STRATEGIES = {
+    "auto": "The sentences with the most doubt for each word",
+    "random": "Any sentence, at random",
+}

@@ -5,13 +5,12 @@ Imports stand inside the commands, so that each pays only for what it uses.
 
 import argparse
 import json
-import pkgutil
 import sys
 from collections.abc import Iterator
 from dataclasses import fields
 
 from ml_core.data.files import format_of
-from ml_core.data.readers import RecordReader, read_labelled
+from ml_core.data.readers import RecordReader
 from ml_core.data.tables import ReadOptions
 from ml_core.data.trees import conllu
 from ml_core.data.trees.checks import Problem, checked
@@ -81,24 +80,16 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 def simulate(arguments: argparse.Namespace) -> None:
     from ml_core.cli.progress_bars import progress_bars
+    from ml_core.cli.simulations import label_steps, tree_steps
 
-    paths = (arguments.pool, arguments.test, arguments.train)
-    datasets = [read_labelled(path, _read_options(arguments)) if path else [] for path in paths]
-    # By name, as the catalog names its methods: the web process imports this package.
-    simulation_class = pkgutil.resolve_name("ml_core.active.simulation:Simulation")
-    steps = []
+    is_trees = RecordReader(arguments.pool).holds_trees
     with progress_bars() as progress:
-        settings = (arguments.encoder, arguments.starter, arguments.order)
-        simulation = simulation_class(*datasets, *settings, progress)
-        for step in simulation.run(
-            arguments.strategy, arguments.budget, arguments.batch, arguments.seed
-        ):
-            progress("Labelling", step.labels, arguments.budget)
-            steps.append({"labels": step.labels, **step.scores})
+        replay = tree_steps if is_trees else label_steps
+        steps = list(replay(arguments, _read_options(arguments), progress))
     if len(steps[-1]) == 1:
+        needed = "some whole trees" if is_trees else "two different labels"
         raise InputError(
-            "no model could be trained. Give a pool with two different labels, and a budget that "
-            "reaches them."
+            f"no model could be trained. Give a pool with {needed}, and a budget that reaches them."
         )
     if arguments.json:
         print(json.dumps(steps))

@@ -72,18 +72,25 @@ def _add_simulation_flags(parser: Parser) -> None:
         required=True,
         action=OneFile,
         metavar="FILE",
-        help="its labels stand in for informants",
+        help="its labels or trees stand in for informants",
     )
-    add("--test", required=True, action=OneFile, metavar="FILE", help="labelled texts to score on")
+    add(
+        "--test",
+        required=True,
+        action=OneFile,
+        metavar="FILE",
+        help="labelled texts or trees to score on",
+    )
     add(
         "--train",
         action=OneFile,
         metavar="FILE",
-        help="labelled texts, in any language, to start from",
+        help="labelled texts or trees, in any language, to start from",
     )
     add("--strategy", choices=STRATEGIES, default=DEFAULT_STRATEGY, help="default: %(default)s")
-    add("--budget", type=_at_least(0), default=400, help="labels to spend (default: %(default)s)")
-    add("--batch", type=_at_least(1), default=10, help="labels a refit (default: %(default)s)")
+    add("--budget", type=_at_least(0), help="what to spend (default: 400 labels, or 4,000 heads)")
+    add("--batch", type=_at_least(1), help="between refits (default: 10 labels, or 500 heads)")
+    add("--quick", action="store_true", help="for trees: ask about doubtful words alone")
     add("--encoder", default=DEFAULT_ENCODER, help='a hub name, a folder or "none"')
     add("--no-starter", dest="starter", action="store_false", help="leave out the starter model")
     add("--order", nargs="+", default=[], metavar="LABEL", help="labels from lowest to highest")

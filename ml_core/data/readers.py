@@ -1,5 +1,6 @@
 """Reading records from any supported file. The web import and the command line share this."""
 
+import functools
 import gzip
 import os
 import zlib
@@ -26,7 +27,7 @@ from ml_core.errors import InputError
 TABLE_FORMATS = (".csv", ".tsv", ".tab")
 JSON_FORMATS = (".json", ".jsonl", ".ndjson")
 LINE_FORMATS = (".txt", ".text", "")
-READABLE_FORMATS = (*TABLE_FORMATS, ".xlsx", *JSON_FORMATS, *LINE_FORMATS, conllu.EXTENSION)
+READABLE_FORMATS = (*TABLE_FORMATS, ".xlsx", *JSON_FORMATS, *LINE_FORMATS, *conllu.EXTENSIONS)
 
 
 class RecordReader:
@@ -54,8 +55,9 @@ class RecordReader:
         self._other_sheets: list[str] = []
 
     def __iter__(self) -> Iterator[Record]:
+        holds_trees = self.holds_trees
         with self._errors_explained(), open_bytes(self.path) as stream, ExitStack() as opened:
-            table = self._table(stream, opened)
+            table = self._table(stream, opened, holds_trees)
             sample = list(islice(table.rows, SAMPLE_ROWS))
             used = {name for row in sample for name in row.values}
             self.columns = [
@@ -68,9 +70,12 @@ class RecordReader:
             self.roles = assign_roles(self.columns, sample, self.options)
             yield from self._records(chain(sample, table.rows), self.roles, stream, table.is_keyed)
 
-    @property
+    @functools.cached_property
     def holds_trees(self) -> bool:
-        return format_of(self.path.name) == conllu.EXTENSION
+        if format_of(self.path.name) not in LINE_FORMATS:
+            return format_of(self.path.name) in conllu.EXTENSIONS
+        with self._errors_explained(), open_bytes(self.path) as stream:
+            return conllu.opens_as_trees(stream.read(2**16))
 
     def sentences(self) -> Iterator[Sentence]:
         """Stream a CoNLL-U file's sentences, or any other file's texts split into words."""
@@ -97,7 +102,7 @@ class RecordReader:
             if lines
         ]
 
-    def _table(self, stream: BinaryIO, opened: ExitStack) -> Table:
+    def _table(self, stream: BinaryIO, opened: ExitStack, holds_trees: bool) -> Table:
         extension = format_of(self.path.name)
         if extension not in READABLE_FORMATS:
             raise InputError(
@@ -116,7 +121,7 @@ class RecordReader:
             table.row_word = "row"
             return table
         text = opened.enter_context(self._text(stream))
-        if self.holds_trees:
+        if holds_trees:
             return conllu.as_table(text)
         if extension in JSON_FORMATS or (extension in LINE_FORMATS and starts_as_json(text)):
             return read_json(text)

@@ -26,7 +26,8 @@ class WordEncoder(nn.Module):
             self.network = transformers.AutoModel.from_pretrained(
                 folder, use_safetensors=True, dtype=torch.float32
             )
-        self.merge, config = merge, self.network.config
+        self.merge, self.is_frozen, config = merge, is_frozen, self.network.config
+        self.base_model: tuple[str | None, str | None] = (None, None)  # its name and revision
         depth, self.width = config.num_hidden_layers, config.hidden_size
         middle = sorted({max(1, depth * sixths // 6) for sixths in (2, 3, 4, 5)})
         self.layers = middle if layers == "middle" else list(range(1, depth + 1))[-4:]

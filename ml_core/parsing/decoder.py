@@ -1,4 +1,4 @@
-"""The best dependency tree with one root, crossing arcs allowed (Chu, Liu and Edmonds)."""
+"""Trees with one root, crossing arcs allowed: the best (Chu, Liu and Edmonds), and the odds."""
 
 import numpy as np
 
@@ -47,3 +47,22 @@ def _cycle(heads: np.ndarray) -> np.ndarray:
     while members and heads[members[-1]] != members[0]:
         members.append(heads[members[-1]])
     return np.array(members, dtype=int)
+
+
+def arc_probabilities(scores: np.ndarray) -> np.ndarray:
+    """Return each arc's probability over all trees with one root, as [dependent, head].
+
+    A tree weighs exp(the sum of its scores). This is the matrix-tree theorem (Koo et al. 2007).
+    """
+    scores = scores[1:].astype(np.float64)
+    # The floor keeps some tree possible, and so the matrix invertible.
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True)) + 1e-12
+    to_root, arcs = weights[:, 0], weights[:, 1:]
+    np.fill_diagonal(arcs, 0)
+    laplacian = np.diag(arcs.sum(axis=1)) - arcs
+    laplacian[:, 0] = to_root
+    gradient = np.linalg.inv(laplacian).T  # of the log of the total weight
+    is_kept = np.arange(len(arcs)) > 0  # the first column gave way to the root's
+    within = arcs * ((is_kept * gradient.diagonal())[:, None] - is_kept * gradient)
+    shares = np.column_stack([to_root * gradient[:, 0], within]).clip(0, 1)
+    return np.vstack([np.zeros(len(arcs) + 1), shares])

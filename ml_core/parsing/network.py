@@ -17,6 +17,14 @@ _DEPTH = 2
 _DROPOUT = 0.33
 _VIEW_DROPOUT = 0.15  # of a word's whole encoder vector or spelling, so that either can stand alone
 _FARTHEST = 12
+# The weights that have a slice for each label: the inventory's field, and the axis.
+LABEL_AXES = {
+    "upos.weight": ("upos", 0),
+    "upos.bias": ("upos", 0),
+    "feats.weight": ("feats", 0),
+    "feats.bias": ("feats", 0),
+    "relation": ("relations", 1),
+}
 
 
 class Reading(NamedTuple):

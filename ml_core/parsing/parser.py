@@ -8,7 +8,7 @@ from typing import Self
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ml_core.catalog.encoders import NO_ENCODER
@@ -21,56 +21,56 @@ from ml_core.nn.hub import fetch, identify
 from ml_core.nn.loading import device
 from ml_core.nn.word_encoder import WordEncoder
 from ml_core.parsing.decoder import best_heads
-from ml_core.parsing.examples import Example, Inventory, batched
-from ml_core.parsing.network import ParserNetwork, Reading
+from ml_core.parsing.examples import Example, Inventory, encode, reading_batches
+from ml_core.parsing.network import LABEL_AXES, ParserNetwork, Reading
 from ml_core.progress import Progress, silent
 
 _SENTENCES_PER_CHUNK = 500
-_WORDS_PER_BATCH = 1000
+
+
+def encoder_for(
+    settings: ParserSettings,
+    revision: str | None = None,
+    tuned: Path | None = None,
+    progress: Progress = silent,
+) -> WordEncoder | None:
+    """Load the encoder that the settings name, or its `tuned` copy."""
+    if settings.encoder == NO_ENCODER:
+        return None
+    folder = tuned or fetch(settings.encoder, revision, progress)
+    encoder = WordEncoder(folder, settings.merge, settings.layers, not settings.fine_tune)
+    named = (settings.encoder, revision) if tuned else identify(settings.encoder, folder)
+    encoder.base_model = named
+    return encoder
 
 
 class Parser(nn.Module):
     def __init__(
-        self, settings: ParserSettings, inventory: Inventory, encoder_folder: Path | None
+        self, settings: ParserSettings, inventory: Inventory, encoder: WordEncoder | None
     ) -> None:
         super().__init__()
-        self.settings, self.inventory = settings, inventory
-        self.base_model: tuple[str | None, str | None] = (None, None)
-        self.encoder, shape = None, (0, 0)
-        if encoder_folder:
-            is_frozen = not settings.fine_tune
-            self.encoder = WordEncoder(encoder_folder, settings.merge, settings.layers, is_frozen)
-            shape = (len(self.encoder.layers), self.encoder.width)
+        self.settings, self.inventory, self.encoder = settings, inventory, encoder
+        self.base_model = encoder.base_model if encoder else (None, None)
+        shape = (len(encoder.layers), encoder.width) if encoder else (0, 0)
         self.network = ParserNetwork(*shape, *map(len, vars(inventory).values()))
         self.to(device()).eval()
 
-    @classmethod
-    def untrained(
-        cls,
-        settings: ParserSettings,
-        inventory: Inventory,
-        revision: str | None = None,
-        progress: Progress = silent,
-    ) -> Self:
-        if settings.encoder == NO_ENCODER:
-            return cls(settings, inventory, None)
-        folder = fetch(settings.encoder, revision, progress)
-        parser = cls(settings, inventory, folder)
-        parser.base_model = identify(settings.encoder, folder)
-        return parser
+    def inherit(self, weights: dict[str, Tensor], inventory: Inventory) -> None:
+        """Go on from another network's weights, though it may have known other labels."""
+        own = self.network.state_dict()
+        for name, earlier in weights.items():
+            if name not in LABEL_AXES:
+                own[name].copy_(earlier)
+                continue
+            field, axis = LABEL_AXES[name]
+            rows = dict(zip(getattr(inventory, field), earlier.unbind(axis), strict=True))
+            for place, label in enumerate(getattr(self.inventory, field)):
+                if label in rows:
+                    own[name].select(axis, place).copy_(rows[label])
 
-    @torch.no_grad()
-    def examples(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Example]:
-        """Prepare sentences. A frozen encoder reads each just once, here."""
+    def examples(self, sentences: Iterable[Sentence]) -> list[Example]:
         examples = [Example.of(sentence) for sentence in sentences]
-        if self.encoder and not self.settings.fine_tune:
-            done = 0
-            for batch in _in_batches(examples):
-                encoded = self.encoder([examples[row].forms for row in batch])
-                for row, vectors in zip(batch, encoded, strict=True):
-                    examples[row].vectors = vectors.to("cpu", torch.bfloat16)
-                done += len(batch)
-                progress("Encoding", done, len(examples))
+        encode(examples, self.encoder)
         return examples
 
     def forward(self, batch: Sequence[Example]) -> Reading:
@@ -100,7 +100,7 @@ class Parser(nn.Module):
         self, sentences: Sequence[Sentence], examples: Sequence[Example]
     ) -> list[Sentence]:
         parsed = {}
-        for batch in _in_batches(examples):
+        for batch in reading_batches(examples):
             reading = self([examples[row] for row in batch])
             heads = torch.zeros(reading.arcs.shape[:2], dtype=torch.long)
             for place, scores in enumerate(reading.arcs.log_softmax(dim=2).cpu().numpy()):
@@ -157,14 +157,7 @@ class Parser(nn.Module):
         description = json.loads((folder / "parser.json").read_text())
         settings = ParserSettings(**description["settings"])
         inventory, revision = Inventory(**description["inventory"]), description["encoder_revision"]
-        if (folder / "encoder").is_dir():
-            parser = cls(settings, inventory, folder / "encoder")
-            parser.base_model = (settings.encoder, revision)
-        else:
-            parser = cls.untrained(settings, inventory, revision)
+        tuned = folder / "encoder" if settings.fine_tune else None
+        parser = cls(settings, inventory, encoder_for(settings, revision, tuned))
         parser.network.load_state_dict(load_file(folder / "weights.safetensors"))
         return parser
-
-
-def _in_batches(examples: Sequence[Example]) -> list[list[int]]:
-    return batched([len(example.forms) for example in examples], _WORDS_PER_BATCH)

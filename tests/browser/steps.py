@@ -36,6 +36,24 @@ def import_file(page, content, is_source=False):
     expect(page.get_by_text("messages.csv: Added")).to_be_visible()
 
 
+def create_treebank(page, *files):
+    """Return the address of a new treebank. Each file is its text and what to use it for."""
+    page.goto("/")
+    page.get_by_role("link", name="New treebank").click()
+    page.get_by_label("Name").fill("Grammar")
+    page.get_by_role("button", name="Create project").click()
+    for number, (content, split) in enumerate(files):
+        page.get_by_role("link", name="Import", exact=True).click()
+        file = {"name": f"{number}.txt", "mimeType": "text/plain", "buffer": content.encode()}
+        page.locator("[type=file]").set_input_files(file)
+        page.get_by_role("button", name="Preview").click()
+        with page.expect_response("**/import/*/"):
+            page.get_by_label("Use them for").select_option(split)
+        page.get_by_role("button", name="Import").click()
+        expect(page.get_by_text(f"{number}.txt: Added")).to_be_visible()
+    return page.url
+
+
 def invite(page, project, guest, name):
     page.goto(project + "people/")
     page.get_by_role("button", name="Make a link").click()

@@ -42,7 +42,7 @@ def test_from_import_to_export_with_no_reload(page, new_page, tmp_path):
 
 def test_the_preview_follows_a_correction(page):
     page.goto(create_project(page, "text\nhello\n") + "import/")
-    page.get_by_label("Or paste messages").fill("text\tkreyol\nwe need water\tnou bezwen dlo\n")
+    page.get_by_label("Or paste").fill("text\tkreyol\nwe need water\tnou bezwen dlo\n")
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("td.text")).to_have_text("we need water")
     page.get_by_label("Message column").select_option("kreyol")

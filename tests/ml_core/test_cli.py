@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -5,7 +6,7 @@ import sys
 import pytest
 
 from ml_core.cli import build_parser, execute
-from tests.invented import as_csv, messages
+from tests.invented import as_conllu, as_csv, messages, trees
 
 
 @pytest.fixture
@@ -51,6 +52,15 @@ def test_convert_keeps_other_columns_under_meta(dragoman, file, tmp_path):
     assert json.loads((tmp_path / "out.jsonl").read_bytes()) == {
         "id": "07", "text": "èd", "label": "not_urgent", "meta": {"Place": "north"},
     }  # fmt: skip
+
+
+def test_simulate_replays_trees(dragoman, file):
+    file("pool.conllu", as_conllu(trees(30)))
+    file("test.conllu", as_conllu(trees(10, seed=1)))
+    line = "simulate --pool pool.conllu --test test.conllu --encoder none --budget 60 --batch 40"
+    status, out, _ = dragoman(f"{line} --quick")
+    rows = list(csv.DictReader(out.splitlines(), delimiter="\t"))
+    assert (status, int(rows[-1]["heads"]) >= 60, float(rows[-1]["las"]) > 0.6) == (0, True, True)
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ from webapp.config.urls import in_project
 from webapp.projects.lifecycle import create_project
 from webapp.projects.models import Project
 
-FOR_INFORMANTS = {"overview", "label", "answers"}
+FOR_INFORMANTS = {"overview", "label", "quick", "answers"}
 ROUTE_VALUES = {"name": "status", "scope": "all", "extension": "csv", "job_id": 1}
 
 
 @pytest.fixture(params=in_project, ids=lambda route: route.name)
 def route(request, project):
-    values = {**ROUTE_VALUES, "upload_id": start_import(project, "text\nhelp\n").pk}
+    values = {**ROUTE_VALUES, "upload_id": start_import(project, "text\nhelp\n").pk, "item_id": 1}
     arguments = {name: values[name] for name in request.param.pattern.converters}
     name = request.param.name
     return name, reverse(name, kwargs={"project_id": project.pk, **arguments})

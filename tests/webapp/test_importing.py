@@ -9,6 +9,7 @@ from webapp.jobs import attempts, recovery
 from webapp.jobs.models import Job, State
 from webapp.projects import importing
 from webapp.projects.models import HELD_OUT, Item, Use
+from workers.imports import run_import
 
 
 @pytest.fixture(autouse=True)
@@ -86,9 +87,9 @@ def test_a_fault_late_in_the_file_leaves_nothing(lead_client, project):
 def test_a_killed_import_shows_nothing_and_then_runs_whole(project, monkeypatch):
     start_import(project, as_csv(messages(30), labelled=False))
     with monkeypatch.context() as patch:
-        patch.setattr(importing._Import, "_finish", lambda self: exit())
+        patch.setattr(importing.MessageImport, "_finish", lambda self: exit())
         with pytest.raises(SystemExit):
-            importing.run_import(attempts.claim(Job.objects.get().pk, "doomed"))
+            run_import(attempts.claim(Job.objects.get().pk, "doomed"))
     assert Item.objects.count() == 30
     assert Informant(project).hand() == []
     recovery.recover(Job.objects.all(), "was killed")

@@ -45,11 +45,11 @@ def test_a_failure_shows_its_cause_and_can_be_retried(job, project, lead_client)
     def break_down(attempt):
         raise MemoryError("<no room>")
 
-    attempts.run(job.pk, "worker", {Kind.FIT: break_down})
+    attempts.run(job.pk, "worker", break_down)
     assert "MemoryError: &lt;no room&gt;" in status_page(lead_client, project)
     for _ in range(2):
         lead_client.post(reverse("retry", args=[project.pk, job.pk]))
-    attempts.run(Job.objects.get().pk, "worker", {Kind.FIT: lambda attempt: None})
+    attempts.run(Job.objects.get().pk, "worker", lambda attempt: None)
     assert not Job.objects.exists()
 
 

@@ -11,6 +11,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.running_site import FROM_CHECKOUT, embedded_environment, running_site, wait_for
+from webapp.jobs.models import QUEUES
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,7 +27,7 @@ def has_ended(process):
 def test_the_workers_end_with_the_server(tmp_path, ending):
     with running_site(tmp_path) as site:
         workers = site.process.children()
-        assert len(workers) == 3
+        assert len(workers) == len(set(QUEUES.values()))
         site.process.send_signal(ending)
         assert site.process.wait(30) == (-ending if ending == signal.SIGKILL else 0)
         wait_for(lambda: all(map(has_ended, workers)))

@@ -11,7 +11,6 @@ from webapp.accounts import invitations
 from webapp.accounts.forms import AccountForm, InvitationForm, SignInForm
 from webapp.accounts.models import User
 from webapp.annotation.labels import label_counts
-from webapp.projects.access import for_leads
 from webapp.projects.models import Membership
 
 
@@ -40,7 +39,6 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
 
 
-@for_leads
 def people(request: HttpRequest, member: Membership) -> HttpResponse:
     project, link = member.project, None
     form = InvitationForm(request.POST or None)

@@ -1,6 +1,6 @@
 """Keeping what informants send: labels, skips and undos."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from django.utils import timezone
 from pydantic import BaseModel, Field
@@ -19,7 +19,7 @@ Token = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 class Answer(BaseModel):
     token: Token
     item: int = Field(ge=0, lt=2**63)
-    action: Action
+    action: Literal[Action.LABEL, Action.SKIP, Action.UNDO]
     label: str = ""
     undoes: Token | None = None
 

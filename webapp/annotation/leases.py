@@ -1,6 +1,6 @@
 """Handing out items, so that no two informants hold the same one."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -26,7 +26,8 @@ _IS_FREE = """item.label = '' AND item.id <= %(last_item)s
         AND NOT EXISTS (SELECT 1 FROM annotation_annotation WHERE undoes_id = skip.id))"""
 _QUEUED = f"""SELECT item.id FROM annotation_queueentry entry
     JOIN projects_item item ON item.id = entry.item_id
-    WHERE entry.project_id = %(project)s AND {_IS_FREE} ORDER BY entry.id LIMIT %(count)s"""
+    WHERE entry.project_id = %(project)s AND (entry.has_questions OR NOT %(is_quick)s)
+      AND {_IS_FREE} ORDER BY entry.id LIMIT %(count)s"""
 _UNQUEUED = f"""SELECT item.id FROM projects_item item
     WHERE item.project_id = %(project)s AND item.use = 'train' AND {_IS_FREE}
       AND NOT EXISTS (SELECT 1 FROM annotation_queueentry WHERE item_id = item.id)
@@ -45,6 +46,8 @@ class Hand:
 
     member: Membership
     device: int
+    size: int = HAND_SIZE
+    is_quick: bool = False  # take only what the model has questions about
 
     def refill(self) -> list[int]:
         """Renew what is held, top it up, and return the ids in the order to ask them."""
@@ -58,9 +61,9 @@ class Hand:
             f"""SELECT item.id FROM annotation_lease lease
                 JOIN projects_item item ON item.id = lease.item_id
                 WHERE {_OURS} AND item.label = '' ORDER BY lease.id LIMIT %(count)s""",
-            HAND_SIZE,
+            self.size,
         )
-        drawn = self._draw(HAND_SIZE - len(held))
+        drawn = self._draw(self.size - len(held))
         for item_id in drawn:
             self.hold(item_id)
         if drawn:
@@ -99,6 +102,8 @@ class Hand:
     def _draw(self, count: int) -> list[int]:
         """Take from the model's queue, with every fifth item from the evaluation stream."""
         chosen = self._ids(_QUEUED, count)
+        if self.is_quick:
+            return chosen
         chosen += self._ids(_UNQUEUED, count - len(chosen))  # nobody waits for a model
         turns = [(self.member.handed_out + turn + 1) % ONE_IN == 0 for turn in range(count)]
         random = self._ids(_HELD_OUT, max(sum(turns), count - len(chosen)))
@@ -123,10 +128,13 @@ class Hand:
             "member": self.member.pk,
             "user": self.member.user_id,
             "device": self.device,
+            "is_quick": self.is_quick,
         }
 
 
-def replace_queue(project: Project, item_ids: Sequence[int]) -> None:
+def replace_queue(project: Project, ids: Sequence[int], questioned: Container[int] = ()) -> None:
     project.lock()
     project.queue.all().delete()
-    QueueEntry.objects.bulk_create(QueueEntry(project=project, item_id=pk) for pk in item_ids)
+    QueueEntry.objects.bulk_create(
+        QueueEntry(project=project, item_id=pk, has_questions=pk in questioned) for pk in ids
+    )

@@ -7,6 +7,7 @@ from django.db.models import Q
 
 class Action(models.TextChoices):
     LABEL = "label"
+    SAVE = "save"  # of a tree that is not finished
     SKIP = "skip"
     UNDO = "undo"
 
@@ -54,3 +55,4 @@ class QueueEntry(models.Model):
 
     item = models.OneToOneField("projects.Item", models.CASCADE, related_name="queue_entry")
     project = models.ForeignKey("projects.Project", models.CASCADE, related_name="queue")
+    has_questions = models.BooleanField(default=False)  # for a treebank's quick mode

@@ -2,33 +2,22 @@ import json
 from typing import Any
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
-from pydantic import BaseModel, Field, ValidationError
 
 from ml_core.data.text import digest, direction
 from webapp.annotation.answers import Answer, record
+from webapp.annotation.deliveries import Delivery, reply_to
 from webapp.annotation.labels import standing
 from webapp.annotation.leases import LEASE_TIME, Hand
 from webapp.annotation.models import Action
 from webapp.config import sql
-from webapp.projects.access import for_members
 from webapp.projects.choices import KEYS, URGENCY_GUIDELINES
 from webapp.projects.models import Membership
 
 
-class Delivery(BaseModel):
-    """What the page sends: its unsent answers, and whether it wants more or is closing."""
-
-    user: int
-    answers: list[Answer] = Field(default=[], max_length=100)
-    refill: bool = False
-    leaving: bool = False
-
-
-@for_members
 def label(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     given = standing(Action.LABEL).filter(author=member.user_id, item__project=project)
@@ -37,7 +26,7 @@ def label(request: HttpRequest, member: Membership) -> HttpResponse:
         "user": member.user_id,
         "labelled": given.count(),
         "leaseSeconds": LEASE_TIME.total_seconds(),
-        **_exchange(request, member, Delivery(user=member.user_id, refill=True)),
+        **_exchange(request, member, Delivery[Answer](user=member.user_id, refill=True)),
     }
     context = {
         "member": member,
@@ -49,20 +38,14 @@ def label(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 @require_POST
-@for_members
 def answers(request: HttpRequest, member: Membership) -> HttpResponse:
-    try:
-        delivery = Delivery.model_validate_json(request.body)
-    except ValidationError as error:
-        return JsonResponse({"error": error.errors()[0]["msg"]}, status=400)
-    if delivery.user != member.user_id:  # a tab left open while someone else signed in
-        return JsonResponse({"error": "These answers are another person's."}, status=403)
-    reply = _exchange(request, member, delivery)
-    return JsonResponse(reply, json_dumps_params={"ensure_ascii": False})
+    return reply_to(request, member, Delivery[Answer], _exchange)
 
 
 @transaction.atomic
-def _exchange(request: HttpRequest, member: Membership, delivery: Delivery) -> dict[str, Any]:
+def _exchange(
+    request: HttpRequest, member: Membership, delivery: Delivery[Answer]
+) -> dict[str, Any]:
     member.project.lock()
     hand = Hand(member, device=digest(request.session.session_key or ""))
     reply: dict[str, Any] = {"refused": record(hand, delivery.answers)}

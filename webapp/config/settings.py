@@ -61,6 +61,7 @@ INSTALLED_APPS = [
     "webapp.jobs",
     "webapp.annotation",
     "webapp.learning",
+    "webapp.treebank",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.db import IntegrityError, transaction
@@ -67,14 +67,14 @@ def claim(job_id: int, worker: str) -> Attempt | None:
         return None
 
 
-def run(job_id: int, worker: str, handlers: Mapping[str, Callable[[Attempt], None]]) -> None:
+def run(job_id: int, worker: str, handle: Callable[[Attempt], None]) -> None:
     attempt = claim(job_id, worker)
     if not attempt:
         return
     job = attempt.job
     siblings = Job.objects.filter(project_id=job.project_id, kind=job.kind)
     try:
-        handlers[job.kind](attempt)
+        handle(attempt)
         with attempt.saving():
             attempt.row.delete()
             siblings.filter(subject=job.subject, state=State.FAILED).delete()

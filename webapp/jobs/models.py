@@ -7,10 +7,20 @@ class Kind(models.TextChoices):
     IMPORT = "import", "Importing"
     ENCODE = "encode", "Encoding"
     FIT = "fit", "Training"
+    PARSE = "parse", "Training the parser"
+    CURVE = "curve", "Tracing the learning curve"
+    TUNE = "tune", "Fine-tuning"
 
 
 # Each queue has a worker of its own, so that a long import or encoding never delays a refit.
-QUEUES: dict[str, str] = {Kind.IMPORT: "files", Kind.ENCODE: "encode", Kind.FIT: "fast"}
+QUEUES: dict[str, str] = {
+    Kind.IMPORT: "files",
+    Kind.ENCODE: "encode",
+    Kind.FIT: "fast",
+    Kind.PARSE: "parse",
+    Kind.CURVE: "slow",
+    Kind.TUNE: "slow",
+}
 
 
 class State(models.TextChoices):

@@ -4,12 +4,10 @@ from django.views.decorators.http import require_POST
 
 from webapp.jobs.models import Kind, State
 from webapp.jobs.requests import request_job
-from webapp.projects.access import for_leads
 from webapp.projects.models import Membership
 
 
 @require_POST
-@for_leads
 def retry(request: HttpRequest, member: Membership, job_id: int) -> HttpResponse:
     # A second click finds nothing, because the first has replaced the failure.
     for job in member.project.jobs.filter(pk=job_id, state=State.FAILED):

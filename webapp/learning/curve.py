@@ -13,7 +13,7 @@ _REAL_GAIN = 0.02
 
 @dataclass(frozen=True)
 class CurvePoint:
-    """Macro-F1 and its 95% interval, from 0 to 1, after some number of training labels."""
+    """A score and its 95% interval, from 0 to 1, after some number of labels or heads."""
 
     labels: int
     value: float
@@ -54,13 +54,13 @@ def draw(points: Sequence[CurvePoint]) -> Chart:
     )
 
 
-def verdict(points: Sequence[CurvePoint]) -> str:
+def verdict(points: Sequence[CurvePoint], unit: str = "labels") -> str:
     """Say whether more labelling is worth it, by what the later half of the labels gained."""
     latest = points[-1]
     earlier = [point for point in points[:-1] if point.labels <= latest.labels / 2]
     if not earlier or latest.high - latest.low > _NARROW_INTERVAL:
-        return "Too early to tell. More labels will narrow the range, and then show a trend."
+        return f"Too early to tell. More {unit} will narrow the range, and then show a trend."
     gain, labels = latest.value - earlier[-1].value, latest.labels - earlier[-1].labels
     if gain >= _REAL_GAIN:
-        return f"Probably. The last {labels:,} labels raised the score by {100 * gain:.0f} points."
-    return f"Less and less. The last {labels:,} labels brought no clear gain."
+        return f"Probably. The last {labels:,} {unit} raised the score by {100 * gain:.0f} points."
+    return f"Less and less. The last {labels:,} {unit} brought no clear gain."

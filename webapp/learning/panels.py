@@ -15,7 +15,7 @@ from webapp.learning import curve
 from webapp.learning.models import ModelVersion
 from webapp.projects.choices import Choice
 from webapp.projects.held_out import ONE_IN
-from webapp.projects.models import Item, Project, Use
+from webapp.projects.models import Item, Project, ProjectKind, Use
 
 Context = dict[str, Any]
 
@@ -24,6 +24,10 @@ _TOP_SHOWN = 8
 _CONFIRMED_SHOWN = 3
 _NEXT_SHOWN = 3
 _UNREADABLE_PERCENT = 5
+_NEEDED: dict[str, list[Kind]] = {
+    ProjectKind.MESSAGES: [Kind.IMPORT, Kind.ENCODE, Kind.FIT],
+    ProjectKind.TREEBANK: [Kind.IMPORT, Kind.PARSE, Kind.TUNE],
+}
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def status(project: Project) -> Context:
     recent = project.uploads.filter(imported_at__gt=timezone.now() - _NEWS_TIME)
     return {
         "just_imported": recent.order_by("imported_at").last(),
-        "stalled": [kind.label for kind in Kind if QUEUES[kind] in unserved],
+        "stalled": [kind.label for kind in _NEEDED[project.kind] if QUEUES[kind] in unserved],
         "failed": [(job, upload) for job, upload in paired if job.state == State.FAILED],
         "importing": [
             (job, upload) for job, upload in paired if upload and job.state != State.FAILED
@@ -131,6 +135,3 @@ def model(project: Project) -> Context:
         "readable_percent": 100 - unreadable if encoded else None,
         "next_items": [entry.item for entry in queue[:_NEXT_SHOWN]],
     }
-
-
-PANELS = {"status": status, "urgent": urgent, "model": model}

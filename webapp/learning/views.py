@@ -1,24 +1,38 @@
+from collections.abc import Callable
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
 from ml_core.data.text import digest
-from webapp.learning.panels import PANELS, full_ranking
-from webapp.projects.access import for_leads, for_members
-from webapp.projects.models import Membership
+from webapp.learning import panels
+from webapp.projects.models import Membership, Project, ProjectKind
+from webapp.treebank import panels as tree_panels
+
+# Each kind's panels, in order: a template, and what fills it.
+_PANELS: dict[str, dict[str, tuple[str, Callable[[Project], panels.Context]]]] = {
+    ProjectKind.MESSAGES: {
+        "status": ("learning/status.html", panels.status),
+        "urgent": ("learning/urgent.html", panels.urgent),
+        "model": ("learning/model.html", panels.model),
+    },
+    ProjectKind.TREEBANK: {
+        "status": ("learning/status.html", panels.status),
+        "parser": ("treebank/parser.html", tree_panels.parser),
+        "progress": ("treebank/progress.html", tree_panels.progress),
+    },
+}
 
 
-@for_members
 def overview(request: HttpRequest, member: Membership) -> HttpResponse:
     if not member.is_lead:
         return redirect("label", member.project_id)
-    panels = {name: _render_panel(member, name) for name in PANELS}
-    return render(request, "learning/overview.html", {"member": member, "panels": panels})
+    shown = [_render_panel(member, name) for name in _PANELS[member.project.kind]]
+    return render(request, "learning/overview.html", {"member": member, "panels": shown})
 
 
-@for_leads
 def panel(request: HttpRequest, member: Membership, name: str) -> HttpResponse:
-    if name not in PANELS:
+    if name not in _PANELS[member.project.kind]:
         raise Http404
     panel = _render_panel(member, name)
     # Replacing a panel with itself would drop the reader's selection and focus.
@@ -29,11 +43,11 @@ def panel(request: HttpRequest, member: Membership, name: str) -> HttpResponse:
 
 def _render_panel(member: Membership, name: str) -> dict[str, str]:
     project = member.project
-    html = render_to_string(f"learning/{name}.html", {"project": project, **PANELS[name](project)})
+    template, gather = _PANELS[project.kind][name]
+    html = render_to_string(template, {"project": project, **gather(project)})
     return {"name": name, "html": html, "version": str(digest(html))}
 
 
-@for_leads
 def ranking(request: HttpRequest, member: Membership) -> HttpResponse:
-    context = {"member": member, "project": member.project, **full_ranking(member.project)}
+    context = {"member": member, "project": member.project, **panels.full_ranking(member.project)}
     return render(request, "learning/ranking.html", context)

@@ -29,6 +29,17 @@ def for_members(view: View) -> View:
     return guarded
 
 
+def by_kind(**views: View) -> View:
+    """Serve each kind of project with its own view. For a kind with none, there is no such page."""
+
+    def chosen(request: HttpRequest, member: Membership, **route: Any) -> HttpResponseBase:
+        if member.project.kind not in views:
+            raise Http404
+        return views[member.project.kind](request, member, **route)
+
+    return chosen
+
+
 def for_leads(view: View) -> View:
     @for_members
     @functools.wraps(view)

@@ -51,12 +51,22 @@ class NewProjectForm(forms.ModelForm):
         }
 
 
-class SettingsForm(NewProjectForm):
-    strategy = forms.ChoiceField(
-        label="What to ask next",
-        choices=[(name, f"{name}: {purpose.lower()}") for name, purpose in STRATEGIES.items()],
+def strategy_field(strategies: dict[str, str]) -> forms.ChoiceField:
+    choices = [(name, f"{name}: {purpose.lower()}") for name, purpose in strategies.items()]
+    return forms.ChoiceField(label="What to ask next", choices=choices)
+
+
+def encoder_field(project: Project) -> forms.ChoiceField:
+    offered = {name: name for name in (*settings.ENCODERS, project.encoder)}
+    offered[NO_ENCODER] = "None: spelling alone"
+    return forms.ChoiceField(
+        choices=list(offered.items()),
+        help_text="It lets what was learned in one language serve another.",
     )
-    encoder = forms.ChoiceField(help_text="It lets what was learned in one language serve another.")
+
+
+class SettingsForm(NewProjectForm):
+    strategy = strategy_field(STRATEGIES)
 
     class Meta(NewProjectForm.Meta):
         fields = ["name", "guidelines", "own_labels", "labels_are_ordered", "strategy", "encoder"]
@@ -65,9 +75,7 @@ class SettingsForm(NewProjectForm):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        offered = {name: name for name in (*settings.ENCODERS, self.instance.encoder)}
-        offered[NO_ENCODER] = "None: character n-grams alone"
-        self.fields["encoder"].choices = list(offered.items())  # type: ignore[attr-defined]
+        self.fields["encoder"] = encoder_field(self.instance)
 
     def clean_own_labels(self) -> list[list[str]]:
         labels = self.cleaned_data["own_labels"]

@@ -14,15 +14,19 @@ _HIGHEST_FINGERPRINT = -(2**63) + 2**64 // ONE_IN
 
 
 def reserve_for_evaluation(project: Project, upload: Upload) -> None:
+    if upload.split:
+        return
     items = Item.objects.filter(project=project)
-    held_out = items.filter(use__in=HELD_OUT)
+    held_out = items.filter(use__in=HELD_OUT, upload__split="")
     arrivals = upload.items.filter(use=Use.TRAIN, fingerprint__lte=_HIGHEST_FINGERPRINT)
     earlier = list(held_out.values_list("fingerprint", "pk"))
     newcomers = list(arrivals.order_by("fingerprint").values_list("fingerprint", "pk")[:ENOUGH])
     chosen = {pk for _, pk in sorted(earlier + newcomers)[:ENOUGH]}
 
     # Those pushed out by newcomers go back, unless a person has already seen them.
-    held_out.filter(label="", lease=None).exclude(pk__in=chosen).update(use=Use.TRAIN)
+    held_out.filter(label="", lease=None, annotations=None).exclude(pk__in=chosen).update(
+        use=Use.TRAIN
+    )
     tests, devs = (items.filter(use=use).count() for use in (Use.TEST, Use.DEV))
     for_test: list[int] = []
     for_dev: list[int] = []

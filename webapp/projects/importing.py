@@ -1,58 +1,32 @@
-"""The import job: all of a file or none of it, in transactions too short to hold up labelling.
-
-Rows go in a batch at a time, but count only once the last transaction moves the project's
-`last_item_id` past them. A project runs one import at a time.
-"""
+"""Importing messages, with any labels that their file gives them."""
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
-import numpy as np
-from django.db.models import Max
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from ml_core.data.readers import RecordReader
 from ml_core.data.records import Record
 from ml_core.data.tables import ReadOptions
-from ml_core.data.text import digest, fingerprint
+from ml_core.data.text import fingerprint
 from webapp.annotation.labels import settle_labels
 from webapp.annotation.models import Action, Annotation
 from webapp.config import sql
-from webapp.jobs.attempts import Attempt, SupersededError
+from webapp.jobs.attempts import Attempt
 from webapp.projects.exporting import ADDED_COLUMNS
-from webapp.projects.held_out import reserve_for_evaluation
-from webapp.projects.lifecycle import reader_for, request_learning, undo_unfinished
+from webapp.projects.lifecycle import complete_import, reader_for
 from webapp.projects.models import ASKED, Item, Upload, Use
+from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items
 
 _ROWS_PER_BATCH = 4000
-_ITEM_FIELDS = (
-    "project_id", "upload_id", "external_id", "text", "meta", "row_key", "fingerprint", "use",
-    "label", "is_informants_label",
-)  # fmt: skip
 _ANNOTATION_FIELDS = ("item_id", "upload_id", "token", "action", "label", "created_at")
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def run_import(attempt: Attempt) -> None:
-    upload = Upload.objects.select_related("project").get(pk=attempt.job.subject)
-    if not upload.imported_at:
-        for unfinished in upload.project.uploads.filter(imported_at=None):
-            undo_unfinished(unfinished)  # whatever a killed worker left
-        try:
-            _Import(upload, attempt).run()
-        except SupersededError:
-            raise
-        except Exception:
-            undo_unfinished(upload)
-            raise
-    upload.file.delete()
-
-
-class _Import:
+class MessageImport:
     def __init__(self, upload: Upload, attempt: Attempt) -> None:
         self.upload, self.project, self.attempt = upload, upload.project, attempt
         self.reader: RecordReader = reader_for(upload, ReadOptions(**upload.options))
@@ -60,7 +34,7 @@ class _Import:
         self.added: Counter[str] = Counter()
         self.rows = self.labels = 0
         self.columns = dict.fromkeys(self.project.columns)
-        self.identities_seen = np.empty(0, dtype=np.int64)  # sorted; eight bytes a row
+        self.row_keys = RowKeys()
 
     def run(self) -> None:
         records, size = self._labelled_records(), self.upload.file.size
@@ -91,8 +65,8 @@ class _Import:
                 yield record
 
     def _add(self, batch: list[Record]) -> None:
-        keys = self._row_keys(batch)
-        present = {key for (key,) in self._find("row_key", "row_key", keys)}
+        keys = self.row_keys.of(map(self._identity, batch))
+        present = {key for (key,) in find_items(self.project, "row_key", "row_key", keys)}
         fresh = {key: record for key, record in zip(keys, batch, strict=True) if key not in present}
         rows = self._item_rows(fresh)
         labels = {
@@ -102,30 +76,9 @@ class _Import:
             if record.label and (key in fresh or record.meta.get("label_source") != "informant")
         }
         with self.attempt.saving():
-            sql.insert(Item, _ITEM_FIELDS, rows)
+            sql.insert(Item, ITEM_FIELDS, rows)
             if labels:
                 self._annotate(labels)
-
-    def _find(self, wanted: str, column: str, numbers: Iterable[int]) -> list[tuple[Any, ...]]:
-        return sql.select(
-            f"SELECT {wanted} FROM projects_item "
-            f"WHERE project_id = %(project)s AND {column} IN {sql.integer_list(numbers)}",
-            project=self.project.pk,
-        )
-
-    def _row_keys(self, batch: list[Record]) -> list[int]:
-        """Identify each row, so that it is recognised when it comes again.
-
-        Identical rows in one file are copies, not repeats, so they are numbered apart.
-        """
-        identities = np.array([digest(self._identity(record)) for record in batch])
-        seen = self.identities_seen
-        earlier = seen.searchsorted(identities, "right") - seen.searchsorted(identities)
-        order = identities.argsort(kind="stable")
-        ordered = identities[order]
-        earlier[order] += np.arange(len(batch)) - ordered.searchsorted(ordered)
-        self.identities_seen = np.insert(seen, seen.searchsorted(ordered), ordered)
-        return (identities + earlier).tolist()
 
     def _identity(self, record: Record) -> str:
         others = (value for name, value in record.meta.items() if name not in ADDED_COLUMNS)
@@ -136,7 +89,7 @@ class _Import:
         prints = [fingerprint(record.text) for record in fresh.values()]
         # The labels of each message's rows so far, with "" for a row that has none.
         twins: defaultdict[int, set[str | None]] = defaultdict(set)
-        found = self._find("DISTINCT fingerprint, use, label", "fingerprint", prints)
+        found = find_items(self.project, "DISTINCT fingerprint, use, label", "fingerprint", prints)
         for print_, use, label in found:
             if use != Use.SOURCE:
                 twins[print_].add(label)
@@ -160,7 +113,9 @@ class _Import:
         """Record the file's labels, on new rows and on old ones whose label it changes."""
         now = sql.stored(timezone.now())
         upload_id, action = self.upload.pk, Action.LABEL.value
-        found = self._find("id, row_key, label, is_informants_label", "row_key", labels)
+        found = find_items(
+            self.project, "id, row_key, label, is_informants_label", "row_key", labels
+        )
         rows = [
             (item_id, upload_id, f"upload-{upload_id}", action, labels[key], now)
             for item_id, key, label, is_informants in found
@@ -172,8 +127,9 @@ class _Import:
     def _finish(self) -> None:
         project, upload = self.project, self.upload
         project.lock()
-        upload.imported_at, upload.summary = timezone.now(), self._summary()
-        upload.save(update_fields=["imported_at", "summary"])
+        complete_import(upload, self.added, self._summary())
+        project.columns = list(self.columns)
+        project.save(update_fields=["columns"])
         if self.labels:
             relabelled = project.items.filter(annotations__upload=upload)
             labelled_copies = self.items.filter(annotations__upload=upload, use=Use.COPY)
@@ -182,18 +138,6 @@ class _Import:
             )
             settle_labels(relabelled)
             settle_labels(originals)
-        reserve_for_evaluation(project, upload)
-        project.last_item_id = (
-            upload.items.aggregate(last=Max("pk"))["last"] or project.last_item_id
-        )
-        project.item_count += self.added[Use.TRAIN]
-        project.copy_count += self.added[Use.COPY]
-        project.source_count += self.added[Use.SOURCE]
-        project.columns = list(self.columns)
-        project.save(
-            update_fields=["last_item_id", "item_count", "copy_count", "source_count", "columns"]
-        )
-        request_learning(project)
 
     def _summary(self) -> str:
         added = sum(self.added[use] for use in (Use.TRAIN, Use.COPY, Use.SOURCE))

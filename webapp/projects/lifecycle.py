@@ -1,11 +1,14 @@
 """Making and changing projects, and starting their imports."""
 
+from collections import Counter
 from dataclasses import asdict
 from importlib.resources import files
 
 from django.conf import settings
 from django.core.files.base import ContentFile, File
 from django.db import transaction
+from django.db.models import F, Max
+from django.utils import timezone
 
 from ml_core.catalog.encoders import NO_ENCODER
 from ml_core.data.readers import RecordReader
@@ -13,7 +16,8 @@ from ml_core.data.tables import ReadOptions
 from webapp.accounts.models import User
 from webapp.jobs.models import Kind, State
 from webapp.jobs.requests import request_job
-from webapp.projects.models import Project, Role, Upload
+from webapp.projects.held_out import reserve_for_evaluation
+from webapp.projects.models import ASKED, Project, Role, Upload, Use
 
 
 @transaction.atomic
@@ -43,6 +47,9 @@ def save_settings(project: Project, fields: list[str]) -> None:
 
 
 def request_learning(project: Project) -> None:
+    if project.is_treebank:
+        request_job(project.pk, Kind.PARSE)
+        return
     if project.encoder != NO_ENCODER:
         request_job(project.pk, Kind.ENCODE)
     request_job(project.pk, Kind.FIT)
@@ -57,10 +64,28 @@ def reader_for(upload: Upload, options: ReadOptions) -> RecordReader:
 
 
 @transaction.atomic
-def start_import(upload: Upload, options: ReadOptions, label_map: dict[str, str]) -> None:
-    upload.options, upload.label_map = asdict(options), label_map
-    upload.save(update_fields=["options", "label_map"])
+def start_import(
+    upload: Upload, options: ReadOptions, label_map: dict[str, str], split: str = ""
+) -> None:
+    upload.options, upload.label_map, upload.split = asdict(options), label_map, split
+    upload.save(update_fields=["options", "label_map", "split"])
     request_job(upload.project_id, Kind.IMPORT, upload.pk)
+
+
+def complete_import(upload: Upload, added: Counter[str], summary: str) -> None:
+    """Make an import's rows count. Call it in a transaction that has locked the project."""
+    project = upload.project
+    upload.imported_at, upload.summary = timezone.now(), summary
+    upload.save(update_fields=["imported_at", "summary"])
+    reserve_for_evaluation(project, upload)
+    last = upload.items.aggregate(last=Max("pk", default=0))["last"]
+    Project.objects.filter(pk=project.pk).update(
+        last_item_id=max(last, project.last_item_id),
+        item_count=F("item_count") + sum(added[use] for use in ASKED),
+        copy_count=F("copy_count") + added[Use.COPY],
+        source_count=F("source_count") + added[Use.SOURCE],
+    )
+    request_learning(project)
 
 
 @transaction.atomic

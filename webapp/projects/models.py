@@ -10,11 +10,20 @@ from ml_core.data.labels import URGENCY, LabelSet, spelling_key
 from webapp.projects.choices import TWO_LEVEL_URGENT, URGENCY_CHOICES, Choice
 
 
+class ProjectKind(models.TextChoices):
+    MESSAGES = "messages"
+    TREEBANK = "treebank"
+
+
 class Project(models.Model):
     name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=16, choices=ProjectKind, default=ProjectKind.MESSAGES)
     # [name, guideline] pairs, the most important first. Empty means the four urgency levels.
     own_labels = models.JSONField(default=list, blank=True)
     labels_are_ordered = models.BooleanField(default=False)
+    # A treebank's relation subtypes and features beyond the universal ones, each to its meaning.
+    own_relations = models.JSONField(default=dict, blank=True)
+    own_features = models.JSONField(default=dict, blank=True)
     guidelines = models.TextField(blank=True, max_length=5000)
     encoder = models.CharField(max_length=300)
     strategy = models.CharField(max_length=32, default=DEFAULT_STRATEGY)
@@ -27,6 +36,15 @@ class Project(models.Model):
     copy_count = models.PositiveIntegerField(default=0)
     source_count = models.PositiveIntegerField(default=0)
     columns = models.JSONField(default=list)
+
+    @property
+    def is_treebank(self) -> bool:
+        return self.kind == ProjectKind.TREEBANK
+
+    @property
+    def noun(self) -> str:
+        """What its items are called."""
+        return "sentence" if self.is_treebank else "message"
 
     @property
     def choices(self) -> tuple[Choice, ...]:
@@ -64,7 +82,7 @@ class Project(models.Model):
 
 
 class Role(models.TextChoices):
-    INFORMANT = "informant", "Informant: labels messages"
+    INFORMANT = "informant", "Informant: labels and annotates"
     LEAD = "lead", "Lead: also imports, exports and invites"
 
 
@@ -94,6 +112,7 @@ class Upload(models.Model):
     name = models.CharField(max_length=255)
     file = models.FileField(upload_to=_stored_name)
     is_source = models.BooleanField(default=False)
+    split = models.CharField(max_length=8, blank=True)  # the use of all its rows, if it is fixed
     options = models.JSONField(default=dict)  # the fields of a ReadOptions
     # The file's own labels, each to one of the project's, to "" for none, or to None until told.
     label_map = models.JSONField(default=dict)

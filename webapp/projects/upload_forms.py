@@ -33,6 +33,12 @@ _ENCODINGS = {
 }
 _COLUMN_FIELDS = {"text_column": "Message", "id_column": "Id", "label_column": "Label"}
 _FILE_FIELDS = ("sheet", "header", "encoding")
+_SPLITS = {
+    "": "Training, with one in five held out",
+    "train": "Training alone",
+    "dev": "Dev: choosing a parser",
+    "test": "Test: scoring it",
+}
 _MAX_MAPPED_LABELS = 30
 _NO_LABEL = "-"
 
@@ -64,8 +70,19 @@ class UploadForm(forms.Form):
     def clean(self) -> None:
         file, pasted = self.cleaned_data.get("file"), self.cleaned_data.get("pasted", "")
         if not self.errors and bool(file) == bool(pasted.strip()):
-            raise forms.ValidationError("Choose a file or paste messages: one of the two.")
+            raise forms.ValidationError("Choose a file or paste some text: one of the two.")
         self.cleaned_data["file"] = file or ContentFile(pasted.encode(), "Pasted text")
+
+
+class TreeUploadForm(UploadForm):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        file, pasted, is_source = self.fields.values()
+        file.help_text = "CoNLL-U, with or without trees; or raw text, plain or in a spreadsheet."
+        pasted.label = "Or paste text"
+        pasted.help_text = "It is split into sentences and words. A line break always ends one."
+        is_source.label = "These are trees of another language"
+        is_source.help_text = "The parser starts from them; nobody is asked about them."
 
 
 def options_from(data: QueryDict) -> ReadOptions:
@@ -88,23 +105,37 @@ class PreviewForm(forms.Form):
         reader, project = preview.reader, upload.project
         if len(reader.sheets) > 1:
             self._offer("sheet", "Sheet", {name: name for name in reader.sheets}, reader.sheet)
-        if reader.columns:
+        if reader.columns and not reader.holds_trees:
             roles = reader.roles
             guesses = (roles.text, roles.id or "", roles.label or "") if roles else (None, "", "")
             for (name, title), guess in zip(_COLUMN_FIELDS.items(), guesses, strict=True):
                 none = {} if name == "text_column" else {"": "None"}
                 columns = {**none, **{column: column for column in reader.columns}}
                 self._offer(name, f"{title} column", columns, guess)
-            rows = {"yes": "Column names", "no": "A message"}
+            rows = {"yes": "Column names", "no": "Text" if project.is_treebank else "A message"}
             self._offer("header", "The first row holds", rows, "yes" if reader.has_header else "no")
         if not reader.sheets:
             self._offer("encoding", "Encoding", _ENCODINGS, reader.encoding)
-
-        labels = sorted(
-            {*preview.labels, *(upload.label_map if reader.roles and reader.roles.label else [])}
-        )
-        self.strange_labels = [label for label in labels if not project.label_spelled(label)]
+        self.strange_labels: list[str] = []
         self.label_map: dict[str, str] = {}
+        self.split = ""
+        if project.is_treebank:
+            self._offer_splits(upload, data)
+        else:
+            self._offer_meanings(upload, preview, data)
+
+    def _offer_splits(self, upload: Upload, data: QueryDict) -> None:
+        self.fields.pop("label_column", None)
+        if "text_column" in self.fields:
+            self.fields["text_column"].label = "Text column"
+        if not upload.is_source:
+            self.split = data.get("split", "") if data.get("split") in _SPLITS else upload.split
+            self._offer("split", "Use them for", _SPLITS, self.split)
+
+    def _offer_meanings(self, upload: Upload, preview: Preview, data: QueryDict) -> None:
+        roles, project = preview.reader.roles, upload.project
+        labels = sorted({*preview.labels, *(upload.label_map if roles and roles.label else [])})
+        self.strange_labels = [label for label in labels if not project.label_spelled(label)]
         meanings = {name: choice.title for name, choice in project.choices_by_name.items()}
         meanings[_NO_LABEL] = "No label"
         for label in [] if self.has_too_many_labels else self.strange_labels:

@@ -1,3 +1,5 @@
+from itertools import islice
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -5,15 +7,15 @@ from django.views.decorators.http import require_POST
 
 from ml_core.data.preview import preview as preview_file
 from ml_core.data.tables import ReadOptions
+from ml_core.data.trees.splitting import split_records
 from webapp.projects import lifecycle
-from webapp.projects.access import for_leads
 from webapp.projects.models import Membership
-from webapp.projects.upload_forms import PreviewForm, UploadForm, options_from
+from webapp.projects.upload_forms import PreviewForm, TreeUploadForm, UploadForm, options_from
 
 
-@for_leads
 def choose(request: HttpRequest, member: Membership) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    form_class = TreeUploadForm if member.project.is_treebank else UploadForm
+    form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
     if form.is_valid():
         chosen = form.cleaned_data
         upload = lifecycle.receive(member.project, chosen["file"], chosen["is_source"])
@@ -24,7 +26,6 @@ def choose(request: HttpRequest, member: Membership) -> HttpResponse:
     )
 
 
-@for_leads
 def preview(request: HttpRequest, member: Membership, upload_id: int) -> HttpResponse:
     upload = get_object_or_404(member.project.uploads, pk=upload_id)
     if upload.imported_at:
@@ -34,10 +35,13 @@ def preview(request: HttpRequest, member: Membership, upload_id: int) -> HttpRes
         options = options_from(request.POST)
     seen = preview_file(lifecycle.reader_for(upload, options))
     form = PreviewForm(upload, seen, request.POST)
-    lacks_labels = upload.is_source and not (seen.reader.roles and seen.reader.roles.label)
+    has_labels = seen.reader.roles and (
+        seen.reader.holds_trees if member.project.is_treebank else seen.reader.roles.label
+    )
+    lacks_labels = upload.is_source and not has_labels
     is_ready = not (seen.error or form.unmapped_labels or lacks_labels)
     if is_ready and "confirm" in request.POST:
-        lifecycle.start_import(upload, options, form.label_map)
+        lifecycle.start_import(upload, options, form.label_map, form.split)
         return redirect("overview", member.project_id)
     context = {
         "member": member,
@@ -49,11 +53,12 @@ def preview(request: HttpRequest, member: Membership, upload_id: int) -> HttpRes
         "lacks_labels": lacks_labels,
         "is_ready": is_ready,
     }
+    if member.project.is_treebank and seen.records and not seen.reader.holds_trees:
+        context["sentences"] = list(islice(split_records(seen.records), len(seen.records) + 4))
     return render(request, "projects/preview.html", context)
 
 
 @require_POST
-@for_leads
 def discard(request: HttpRequest, member: Membership, upload_id: int) -> HttpResponse:
     for upload in member.project.uploads.filter(pk=upload_id, imported_at=None):
         if not lifecycle.discard(upload):

@@ -2,19 +2,17 @@ from typing import cast
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.forms import ModelForm
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from webapp.accounts.models import User
 from webapp.annotation.labels import labelled_count
 from webapp.projects import lifecycle
-from webapp.projects.access import for_leads
+from webapp.projects.downloads import download_of
 from webapp.projects.exporting import export_chunks
-from webapp.projects.forms import NewProjectForm, SettingsForm
-from webapp.projects.models import Membership
+from webapp.projects.models import Membership, Project
 
 _CONTENT_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
@@ -25,9 +23,9 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "projects/home.html", {"members": members, "has_sample": has_sample})
 
 
-def create(request: HttpRequest) -> HttpResponse:
+def create(request: HttpRequest, kind: str, form_class: type[ModelForm]) -> HttpResponse:
     lead = _administrator(request)
-    form = NewProjectForm(request.POST or None)
+    form = form_class(request.POST or None, instance=Project(kind=kind))
     if form.is_valid():
         return redirect("import", lifecycle.create_project(form.instance, lead).pk)
     return render(request, "projects/create.html", {"form": form})
@@ -45,9 +43,8 @@ def _administrator(request: HttpRequest) -> User:
     return user
 
 
-@for_leads
-def edit(request: HttpRequest, member: Membership) -> HttpResponse:
-    form = SettingsForm(request.POST or None, instance=member.project)
+def edit(request: HttpRequest, member: Membership, form_class: type[ModelForm]) -> HttpResponse:
+    form = form_class(request.POST or None, instance=member.project)
     if form.is_valid():
         lifecycle.save_settings(form.instance, list(form.fields))
         messages.success(request, "Settings saved.")
@@ -55,21 +52,15 @@ def edit(request: HttpRequest, member: Membership) -> HttpResponse:
     return render(request, "projects/settings.html", {"member": member, "form": form})
 
 
-@for_leads
 def export(request: HttpRequest, member: Membership) -> HttpResponse:
     context = {"member": member, "labelled": labelled_count(member.project)}
     return render(request, "projects/export.html", context)
 
 
-@for_leads
 def download(
     request: HttpRequest, member: Membership, scope: str, extension: str
 ) -> StreamingHttpResponse:
     if scope not in ("labelled", "all") or extension not in _CONTENT_TYPES:
         raise Http404
-    name = f"{slugify(member.project.name, allow_unicode=True) or 'project'}-{scope}.{extension}"
-    return StreamingHttpResponse(
-        export_chunks(member.project, f".{extension}", labelled_only=scope == "labelled"),
-        content_type=f"{_CONTENT_TYPES[extension]}; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    chunks = export_chunks(member.project, f".{extension}", labelled_only=scope == "labelled")
+    return download_of(member.project, f"{scope}.{extension}", _CONTENT_TYPES[extension], chunks)

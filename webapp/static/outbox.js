@@ -1,5 +1,7 @@
 // Answers on their way to the server. Each stays in the browser until the server has it.
 
+import { Shelf } from "./storage.js";
+
 const BATCH_SIZE = 100;
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 20000;
@@ -10,26 +12,11 @@ function newToken() {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-// Storage may be full or switched off. Answers then wait in memory alone.
-function withStorage(action) {
-  try {
-    return action(localStorage);
-  } catch {
-    return undefined;
-  }
-}
-
 export class Outbox {
   constructor({ url, user, wantsItems, onReply, onTrouble }) {
     Object.assign(this, { url, user, wantsItems, onReply, onTrouble });
-    // A key for each answer, so that two tabs never overwrite each other's.
-    this.prefix = `outbox ${user} ${url} `;
-    const stored = withStorage((storage) =>
-      Object.keys(storage)
-        .filter((key) => key.startsWith(this.prefix))
-        .map((key) => JSON.parse(storage[key])),
-    );
-    this.answers = (stored ?? []).sort((first, second) => first.order - second.order);
+    this.shelf = new Shelf(`outbox ${user} ${url}`);
+    this.answers = this.shelf.all().sort((first, second) => first.order - second.order);
     this.busy = false;
   }
 
@@ -37,7 +24,7 @@ export class Outbox {
     const order = Math.max(Date.now(), (this.answers.at(-1)?.order ?? 0) + 1);
     const answer = { ...fields, token: newToken(), order };
     this.answers.push(answer);
-    withStorage((storage) => storage.setItem(this.prefix + answer.token, JSON.stringify(answer)));
+    this.shelf.put(answer.token, answer);
     this.send();
     return answer;
   }
@@ -61,7 +48,7 @@ export class Outbox {
         continue;
       }
       this.answers.splice(0, batch.length);
-      withStorage((storage) => batch.forEach(({ token }) => storage.removeItem(this.prefix + token)));
+      for (const { token } of batch) this.shelf.remove(token);
       this.onReply(reply);
     }
     this.busy = false;

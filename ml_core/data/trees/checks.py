@@ -60,8 +60,8 @@ def checked(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, list[Prob
                 if (key, value) in first_lines:
                     causes.append(f"its {key} was used at line {first_lines[key, value]}.")
                 first_lines.setdefault((key, value), sentence.line)
-        is_file_enhanced = _is_enhanced(sentence) if is_file_enhanced is None else is_file_enhanced
-        if _is_enhanced(sentence) != is_file_enhanced:
+        is_file_enhanced = sentence.is_enhanced if is_file_enhanced is None else is_file_enhanced
+        if sentence.is_enhanced != is_file_enhanced:
             causes.append("DEPS must be given for all of a file's sentences, or for none.")
         yield sentence, [Problem(sentence.line, cause) for cause in causes] + problems(sentence)
 
@@ -80,12 +80,8 @@ def _tree_faults(words: list[Node]) -> Iterator[Fault]:
         yield word, f"the heads above word {word.id} form a cycle."
 
 
-def _is_enhanced(sentence: Sentence) -> bool:
-    return any(node.deps != BLANK or node.is_empty for node in sentence.nodes)
-
-
 def _graph_faults(sentence: Sentence) -> Iterator[Fault]:
-    if not _is_enhanced(sentence):
+    if not sentence.is_enhanced:
         return
     nodes = [node for node in sentence.nodes if not node.is_multiword]
     ids = {"0", *(node.id for node in nodes)}

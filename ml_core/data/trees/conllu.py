@@ -4,6 +4,7 @@ A file is refused only when its lines do not say which words there are. Faults i
 are for `checks` to flag, since a person can mend those one tree at a time.
 """
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -15,8 +16,15 @@ from ml_core.data.tables import Row, RowError, Table
 from ml_core.data.trees.sentences import Node, Sentence
 
 EXTENSION = ".conllu"
+EXTENSIONS = (EXTENSION, ".conll")
 _NUMBER = "[1-9][0-9]{0,5}"
 _ID = re.compile(rf"{_NUMBER}(-{_NUMBER})?|(0|{_NUMBER})\.{_NUMBER}")
+_OPENING = re.compile(rb"(\xef\xbb\xbf)?(\s*#.*\n)*+\s*1(-\d+)?(?=.*\t_\s)(\t[^\t\n]+){9}\n")
+
+
+def opens_as_trees(start: bytes) -> bool:
+    """Recognise CoNLL-U that was pasted, or saved as plain text."""
+    return bool(_OPENING.match(start))
 
 
 def parse(stream: TextIO) -> Iterator[Sentence]:
@@ -92,6 +100,14 @@ def as_table(stream: TextIO) -> Table:
         for sentence in parse(stream)
     )
     return Table(["id", "text"], rows)
+
+
+def loads(text: str) -> list[Sentence]:
+    return list(parse(io.StringIO(text)))
+
+
+def dumps(sentences: Iterable[Sentence]) -> str:
+    return "".join(chunks(sentences))
 
 
 def chunks(sentences: Iterable[Sentence]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import functools
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import regex
 
@@ -37,7 +37,7 @@ def field_faults(node: Node) -> Iterator[str]:
         return
     if node.is_empty and (node.head, node.deprel) != (BLANK, BLANK):
         yield "an empty node has its heads in DEPS alone."
-    if node.upos not in (*UPOS, BLANK):
+    if node.upos != BLANK and node.upos not in UPOS:
         yield f'"{node.upos}" is not a universal part of speech.'
     if node.deprel != BLANK and not _is_relation(node.deprel, _RELATION, RELATIONS):
         yield f'"{node.deprel}" is not a universal relation, or one with a subtype.'
@@ -62,7 +62,7 @@ def _misc_faults(entries: list[str]) -> Iterator[str]:
         yield "mark a missing space with SpaceAfter=No, and a space with nothing."
 
 
-def _is_relation(relation: str, shape: regex.Pattern[str], universal: tuple[str, ...]) -> bool:
+def _is_relation(relation: str, shape: regex.Pattern[str], universal: Container[str]) -> bool:
     return relation.partition(":")[0] in universal and bool(shape.fullmatch(relation))
 
 

@@ -1,13 +1,15 @@
-"""The universal parts of speech and relations of Universal Dependencies, version 2."""
+"""The universal parts of speech, relations and features, each with its explanation."""
 
-UPOS = (
-    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
-    "PUNCT", "SCONJ", "SYM", "VERB", "X",
-)  # fmt: skip
-RELATIONS = (
-    "acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound",
-    "conj", "cop", "csubj", "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat",
-    "goeswith", "iobj", "list", "mark", "nmod", "nsubj", "nummod", "obj", "obl", "orphan",
-    "parataxis", "punct", "reparandum", "root", "vocative", "xcomp",
-)  # fmt: skip
-ENHANCED_RELATIONS = (*RELATIONS, "ref")
+import tomllib
+from importlib.resources import files
+
+_LISTED = tomllib.loads((files(__package__) / "inventory.toml").read_text("utf-8"))
+
+UPOS: dict[str, str] = _LISTED["upos"]
+RELATIONS: dict[str, str] = _LISTED["relations"]
+ENHANCED_RELATIONS = {*RELATIONS, "ref"}
+FEATURES = {
+    f"{name}={value}": f"{meaning[0].upper()}{meaning[1:]}."
+    for name, values in _LISTED["features"].items()
+    for value, meaning in values.items()
+}

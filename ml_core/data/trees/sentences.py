@@ -34,6 +34,10 @@ class Node(NamedTuple):
         return "." in self.id
 
     @property
+    def universal_relation(self) -> str:
+        return self.deprel.partition(":")[0]
+
+    @property
     def has_space_after(self) -> bool:
         return "SpaceAfter=No" not in self.misc.split("|")
 
@@ -60,8 +64,18 @@ class Sentence:
 
     def values(self, key: str) -> list[str]:
         """Return the value of each `# key = value` comment."""
-        parts = (comment[1:].partition("=") for comment in self.comments)
-        return [value.strip() for name, equals, value in parts if equals and name.strip() == key]
+        return [line.partition("=")[2].strip() for line in self.comments if _key(line) == key]
+
+    def set_value(self, key: str, value: str | None) -> None:
+        """Leave one `# key = value` comment, where the first one stood; with None, leave none."""
+        keys = list(map(_key, self.comments))
+        place = keys.index(key) if key in keys else len(keys)
+        self.comments = [line for line in self.comments if _key(line) != key]
+        self.comments[place:place] = [] if value is None else [f"# {key} = {value}"]
+
+    @property
+    def is_enhanced(self) -> bool:
+        return any(node.deps != BLANK or node.is_empty for node in self.nodes)
 
     @property
     def id(self) -> str | None:
@@ -74,5 +88,14 @@ class Sentence:
     def spelled_out(self) -> str:
         return "".join(t.form + " " * t.has_space_after for t in self.tokens()).rstrip(" ")
 
+    def letters(self) -> str:
+        """Return the text without its spaces, which no splitting or merging changes."""
+        return "".join("".join(token.form for token in self.tokens()).split())
+
     def line_of(self, position: int) -> int:
         return self.line + len(self.comments) + position
+
+
+def _key(comment: str) -> str | None:
+    name, equals, _ = comment[1:].partition("=")
+    return name.strip() if equals else None

@@ -1,0 +1,220 @@
+// The tree editor: what is selected, and what each button does.
+
+import { Hand } from "../hand.js";
+import { onTap } from "../keys.js";
+import { accept, setArc, setHead } from "./annotating.js";
+import * as conllu from "./conllu.js";
+import { BLANK } from "./conllu.js";
+import * as cutting from "./cutting.js";
+import { Drafts } from "./draft.js";
+import { watchDrags } from "./dragging.js";
+import { draw, saveAsFile } from "./drawing.js";
+import { reveal, show } from "./editor_view.js";
+import { element, html } from "./html.js";
+import { watchKeys } from "./keyboard.js";
+import { askText, closePicker } from "./picker.js";
+import * as questions from "./questions.js";
+import { quoted, read } from "./reading.js";
+import { Table } from "./table.js";
+
+const SAVING = "Saving…";
+
+const start = JSON.parse(element("start").textContent);
+const isAlone = Boolean(start.history); // one sentence, opened from a search
+const drafts = new Drafts(start.user);
+const hand = new Hand(start, {
+  refillAt: isAlone ? -1 : start.handSize - 1,
+  remarkOn: ({ remarks = {} }) => Object.values(remarks).join(" "),
+  onChange: takeUp,
+});
+const table = new Table(element("table"), (edit) => change(() => edit(draft.sentences)));
+
+let draft = null;
+let words = [];
+// `aimed` is set while a head is being chosen: the word that Enter would take. `typed` is its number so far.
+const cursor = { selected: 0, aimed: null, typed: "", said: "" };
+let done = start.done;
+let last = null; // the draft that was sent before this one
+
+const selected = () => words[cursor.selected];
+const needsALook = (word) => word.isDoubtful || word.gaps.length || word.problems.length;
+
+function takeUp() {
+  if (isAlone && cursor.said === SAVING && !hand.outbox.answers.length) point(cursor.selected, { said: hand.remark ? "" : "Saved." });
+  if (!hand.current) closePicker();
+  if (!hand.current || hand.current === draft?.item) return;
+  draft = drafts.of(hand.current);
+  words = read(draft.sentences, start);
+  const asked = isAlone ? Number(new URLSearchParams(location.search).get("word")) : words.findIndex(needsALook);
+  point(asked || 0, { said: draft.isEdited ? "Your unsent work on this sentence is back." : "" });
+  element("canvas").focus({ preventScroll: true });
+}
+
+function point(place, rest = {}) {
+  words = read(draft.sentences, start);
+  Object.assign(cursor, { selected: Math.max(0, Math.min(words.length - 1, place)), aimed: null, typed: "", said: "" }, rest);
+  render();
+  reveal(cursor.aimed ?? cursor.selected);
+}
+
+function render() {
+  show({ draft, words, cursor, labels: start.labels });
+  if (!element("table").hidden) table.show(draft.sentences, words);
+  for (const button of document.querySelectorAll("[data-do]")) button.disabled = ALLOWED[button.dataset.do]?.(selected()) === false;
+  element("count").textContent = done;
+}
+
+function change(edit, place = cursor.selected) {
+  if (!hand.attend()) return;
+  draft.change(() => edit(selected()));
+  point(place);
+}
+
+function attach(place, head) {
+  const [word, other] = [words[place], words[head]];
+  if (word === other) point(place);
+  else if (word.sentence !== other.sentence) point(place, { said: "A head must be in the same sentence." });
+  else change(() => setHead(word.sentence, word.node, other.node.id), place);
+}
+
+function tap(event) {
+  const place = Number(event.target.closest("[data-place]")?.dataset.place);
+  const column = event.target.closest("[data-column]")?.dataset.column;
+  if (Number.isNaN(place)) return point(cursor.selected);
+  if (cursor.aimed !== null && place !== cursor.selected) return attach(cursor.selected, place);
+  point(place, { aimed: column || cursor.aimed !== null ? null : place });
+  if (column) ACTIONS[column === "upos" ? "tag" : "relation"]();
+}
+
+// The sentence beside the selected one: in this item, or else the file's next, if it is not taken in yet.
+function beside(word, side) {
+  const own = draft.sentences[draft.sentences.indexOf(word.sentence) + (side === "after" ? 1 : -1)];
+  const neighbour = draft.item[side];
+  return own ?? (draft.absorbs.some(({ item }) => item === neighbour?.id) ? null : neighbour);
+}
+
+function join(side) {
+  const other = beside(selected(), side);
+  const arrivals = other.conllu ? conllu.parse(other.conllu) : [];
+  const shift = side === "before" ? arrivals.flatMap(conllu.wordsOf).length : 0;
+  change(({ sentence }) => {
+    draft.sentences[side === "after" ? "push" : "unshift"](...arrivals);
+    if (other.conllu) draft.absorbs.push({ item: other.id, base: other.base });
+    cutting.mergeSentences(draft.sentences, draft.sentences[draft.sentences.indexOf(sentence) - (side === "before")]);
+  }, cursor.selected + shift);
+}
+
+function finish() {
+  element("canvas").focus({ preventScroll: true }); // which commits a field that is being typed in
+  const faulty = words.find((word) => word.problems.some((problem) => problem.isFault));
+  const open = faulty ?? words.find((word) => word.gaps.length);
+  if (open) {
+    return point(open.place, { said: faulty ? "Mend this first." : `Not finished: ${quoted(open.node.form)} has no ${open.gaps.join(" or ")}.` });
+  }
+  change(() => words.forEach(accept));
+  send("save", 1);
+}
+
+function send(action, finished = 0) {
+  if (!hand.attend()) return;
+  const { item, answer } = draft;
+  const fields = { action, ...answer, ...(action === "skip" && !draft.isEdited && { conllu: "" }) };
+  hand.remark = "";
+  hand.items = hand.items.filter(({ id }) => !answer.absorbs.some((taken) => taken.item === id));
+  element("count").textContent = done += finished;
+  const sent = draft;
+  const { token } = isAlone ? hand.outbox.add({ item: item.id, ...fields }) : hand.answer(fields);
+  if (fields.conllu) sent.savedAs(token);
+  if (isAlone && answer.absorbs.length) element("history").replaceChildren();
+  if (isAlone) point(cursor.selected, { said: SAVING });
+  else last = { draft: sent, finished };
+  if (hand.current) render();
+}
+
+// With nothing left to undo here, go back to the sentence that was just sent.
+function undo() {
+  if (draft.past.length) {
+    draft.undo();
+    return point(cursor.selected);
+  }
+  [draft, done, last] = [last.draft, done - last.finished, null];
+  hand.items = [Object.assign(draft.item, { isBack: true }), ...hand.items.filter(({ id }) => id !== draft.item.id)];
+  point(0, { said: "This is the sentence that you just sent. Change it, and send it again." });
+}
+
+function toggle(name, isOn) {
+  document.querySelector(`[data-do=${name}]`).ariaPressed = isOn;
+  point(cursor.selected);
+}
+
+const asking = Object.entries(questions).map(([name, ask]) => [name, () => ask(selected(), start.labels, change)]);
+const ACTIONS = {
+  ...Object.fromEntries(asking),
+  head: () => point(cursor.selected, { aimed: cursor.aimed === null ? (selected().headWord ?? selected()).place : null }),
+  root: () => change(({ sentence, node }) => setHead(sentence, node, "0")),
+  detach: () => change(({ sentence, node }) => setArc(sentence, node, BLANK, BLANK)),
+  accept: () => change(accept, cursor.selected + 1),
+  acceptAll: () => change(() => words.forEach(accept)),
+  next() {
+    const found = [...words.slice(cursor.selected + 1), ...words].find(needsALook);
+    point(found?.place ?? cursor.selected, { said: found ? "" : "No word is doubtful or open." });
+  },
+  merge: () => change(({ sentence, node }) => cutting.mergeWords(sentence, node)),
+  break: () => change(({ sentence, node }) => cutting.splitSentence(draft.sentences, sentence, node)),
+  joinAfter: () => join("after"),
+  joinBefore: () => join("before"),
+  translate() {
+    const key = conllu.translationKey(selected().sentence);
+    const set = (typed) => change(({ sentence }) => conllu.setCommentValue(sentence, key, typed));
+    askText("A free translation of the sentence", conllu.commentValue(selected().sentence, key), set);
+  },
+  undo,
+  redo: () => (draft.redo(), point(cursor.selected)),
+  table() {
+    element("table").hidden = !element("table").hidden;
+    toggle("table", !element("table").hidden);
+    if (!element("table").hidden) element("table").querySelector(`[aria-label="FORM of ${selected().node.id}"]`).focus();
+  },
+  fit: () => toggle("fit", element("canvas").classList.toggle("fitted")),
+  picture() {
+    const name = conllu.commentValue(draft.sentences[0], "sent_id") || "tree";
+    saveAsFile(draw(words, { isRightToLeft: draft.item.direction === "rtl" }), name);
+  },
+  skip: () => send("skip"),
+  keep: () => send("save"),
+  finish,
+};
+const ALLOWED = {
+  detach: ({ node }) => node.head !== BLANK || node.deprel !== BLANK,
+  acceptAll: () => words.some((word) => word.suggested.length),
+  merge: ({ sentence, node }) => cutting.canMergeWords(sentence, node),
+  break: ({ sentence, node }) => cutting.canSplitSentence(sentence, node),
+  joinAfter: (word) => Boolean(beside(word, "after")),
+  joinBefore: (word) => Boolean(beside(word, "before")),
+  undo: () => Boolean(draft.past.length || (last && !draft.isEdited)),
+  redo: () => draft.future.length > 0,
+  keep: () => draft.isEdited,
+};
+
+for (const button of document.querySelectorAll("[data-do]")) {
+  const act = () => hand.attend() && ACTIONS[button.dataset.do]();
+  if (button.matches(".sends")) onTap(button, act);
+  else button.addEventListener("click", act);
+}
+for (const id of ["canvas", "running"]) element(id).addEventListener("click", tap);
+watchDrags(element("canvas"), attach);
+watchKeys({ cursor, point, attach, words: () => (hand.current ? words : []), isRightToLeft: () => draft.item.direction === "rtl" });
+addEventListener("resize", () => hand.current && render());
+
+// A version with other words is only shown: bringing it back could lose or repeat a neighbour's.
+const lettersOf = (text) => conllu.parse(text).map(conllu.spelledOut).join("").replace(/\s/g, "");
+for (const version of start.history ?? []) {
+  const restore = () => change(() => Object.assign(draft, { sentences: conllu.parse(version.conllu), absorbs: [] }));
+  const offer =
+    lettersOf(version.conllu) === lettersOf(start.items[0].conllu)
+      ? html("button", { className: "link", onclick: restore }, "Bring this version back")
+      : html("p", { className: "hint", dir: "auto" }, conllu.parse(version.conllu).map(conllu.spelledOut).join(" "));
+  element("history").append(html("li", {}, html("bdi", {}, version.by), " ", offer));
+}
+
+hand.open(drafts.begunItems);

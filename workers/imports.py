@@ -1,0 +1,28 @@
+"""The import job: all of a file or none of it, in transactions too short to hold up labelling.
+
+Rows go in a batch at a time, but count only once the last transaction moves the project's
+`last_item_id` past them. A project runs one import at a time.
+"""
+
+from webapp.jobs.attempts import Attempt, SupersededError
+from webapp.projects.importing import MessageImport
+from webapp.projects.lifecycle import undo_unfinished
+from webapp.projects.models import Upload
+from webapp.treebank.importing import TreeImport, apply_revisions
+
+
+def run_import(attempt: Attempt) -> None:
+    upload = Upload.objects.select_related("project").get(pk=attempt.job.subject)
+    if not upload.imported_at:
+        for unfinished in upload.project.uploads.filter(imported_at=None):
+            undo_unfinished(unfinished)  # whatever a killed worker left
+        try:
+            (TreeImport if upload.project.is_treebank else MessageImport)(upload, attempt).run()
+        except SupersededError:
+            raise
+        except Exception:
+            undo_unfinished(upload)
+            raise
+    if upload.project.is_treebank:
+        apply_revisions(upload, attempt)
+    upload.file.delete()
