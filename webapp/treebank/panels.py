@@ -17,7 +17,7 @@ Context = dict[str, Any]
 
 _NEXT_SHOWN = 3
 _DISPUTES_SHOWN = 8
-_RELATIONS_SHOWN = 10
+_RELATIONS_SHOWN = 6
 
 
 def _report(project: Project) -> Report:

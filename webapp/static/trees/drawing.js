@@ -2,7 +2,7 @@
 
 import { BLANK } from "./conllu.js";
 
-const FAMILY = "system-ui, sans-serif";
+const FAMILY = getComputedStyle(document.body).fontFamily;
 const SIZES = { form: 19, label: 13, note: 13, number: 11 };
 const [NARROWEST, GAP, MARGIN, LABEL_HEIGHT] = [52, 14, 10, 24];
 const [LOWEST_STEP, HIGHEST_STEP] = [8, 22];

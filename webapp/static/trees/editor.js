@@ -109,7 +109,7 @@ function finish() {
   const faulty = words.find((word) => word.problems.some((problem) => problem.isFault));
   const open = faulty ?? words.find((word) => word.gaps.length);
   if (open) {
-    return point(open.place, { said: faulty ? "Mend this first." : `Not finished: ${quoted(open.node.form)} has no ${open.gaps.join(" or ")}.` });
+    return point(open.place, { said: faulty ? `Not finished. ${faulty.problems.find((problem) => problem.isFault).text}` : `Not finished: ${quoted(open.node.form)} has no ${open.gaps.join(" or ")}.` });
   }
   change(() => words.forEach(accept));
   send("save", 1);
