@@ -10,13 +10,12 @@ from ml_core.active.near_copies import near_copies
 from ml_core.classify.features import count_ngrams, inverse_frequencies, weigh
 from ml_core.data.trees.sentences import Sentence
 from webapp.projects.models import HELD_OUT, Project, Use
-from webapp.treebank.models import Tree, TreeState
+from webapp.treebank.models import OPEN, Tree, TreeState
 from webapp.treebank.storing import trees_of
 
 # Their vectors are held in memory, at 6 kB a word.
 _TRAIN_WORDS, _SOURCE_WORDS, _HELD_OUT_WORDS, _CANDIDATE_WORDS = 100_000, 50_000, 30_000, 20_000
 _NEW_CANDIDATES_A_TURN = 100
-_OPEN = (TreeState.RAW, TreeState.UNFINISHED, TreeState.INVALID)
 _ANNOTATED = (TreeState.UNFINISHED, TreeState.INVALID, TreeState.FINISHED)
 
 
@@ -45,6 +44,8 @@ class Corpus:
         source = _read(annotated.filter(item__use=Use.SOURCE), _SOURCE_WORDS)
         held_out = project.items.filter(use__in=HELD_OUT)
         self._held_out_texts = list(held_out.values_list("text", flat=True))
+        edited = self._trees.filter(item__use__in=HELD_OUT).exclude(revision=None)
+        self._held_out_texts += [sentence.text for tree in edited for sentence in tree.sentences]
         finished_first = self._trees.order_by("-item__label", "item__row_key")
         self.test = _read(finished_first.filter(item__use=Use.TEST), _HELD_OUT_WORDS)
         # What the parser must not learn from, for being nearly a held-out sentence.
@@ -57,7 +58,7 @@ class Corpus:
 
     def candidates(self, turn: int) -> list[Entry]:
         """Return what is queued or in hand, and a window that moves on through the rest."""
-        pool = self._trees.filter(item__use=Use.TRAIN, state__in=_OPEN)
+        pool = self._trees.filter(item__use=Use.TRAIN, state__in=OPEN)
         is_wanted = Q(item__queue_entry__isnull=False) | Q(
             item__lease__expires_at__gt=timezone.now()
         )

@@ -12,6 +12,7 @@ from ml_core.parsing.guesses import Guess, guesses
 from ml_core.parsing.parser import Parser
 
 _WORDS_TO_START = 3  # what taking up any sentence costs, or fragments would fill the queue
+_TWICE_AS_SLOW = 100  # the length at which a word's head takes twice as long to find
 _SHARE_ASKED = 0.25
 _MOST_ASKED = 6
 _SURE = 0.3
@@ -23,8 +24,12 @@ def queue_order(
     """Order sentences by the errors that annotating them should mend, for each word read."""
     if strategy == "random":
         return random.permutation(len(guessed)).tolist()
-    gains = [sum(g.doubt for g in words) / (len(words) + _WORDS_TO_START) for words in guessed]
+    gains = [sum(g.doubt for g in words) / _effort(len(words)) for words in guessed]
     return np.argsort(np.negative(gains), kind="stable").tolist()
+
+
+def _effort(words: int) -> float:
+    return _WORDS_TO_START + words * (1 + words / _TWICE_AS_SLOW)
 
 
 def questions(words: Sequence[Guess], known: Sequence[Annotation]) -> list[int]:

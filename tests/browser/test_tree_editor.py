@@ -126,6 +126,23 @@ def test_undo_goes_back_to_a_sentence_that_was_sent_too_soon(page, editor):
     assert [word.upos for word in exported(page, project, "train")[0].words] == ["VERB"]
 
 
+def test_the_sentence_just_finished_can_be_joined(page, editor):
+    project = editor("Rain\nfell\nDogs bark")
+    keys(page, '0 t "noun Control+Enter')
+    expect(page.locator("#running")).to_have_text("fell")
+    keys(page, 'Shift+J End 1 r "acl t "verb Control+Enter')
+    assert [arcs(s) for s in exported(page, project, "train")] == [["Rain 0 root", "fell 1 acl"]]
+
+
+def test_a_number_that_could_go_on_is_taken_by_the_next_key(page, editor):
+    project = editor("a b c d e f g h i j k l")
+    keys(page, 'End 1 r "nmod ArrowLeft 1 ArrowLeft 1 2')
+    page.get_by_role("button", name="Skip").click()
+    assert arcs(exported(page, project)[0])[-3:] == ["j 12 _", "k 1 _", "l 1 nmod"]
+    page.keyboard.press("Control+z")
+    expect(page.locator("#canvas")).to_be_visible()
+
+
 def test_words_and_sentences_are_cut_and_joined_with_their_annotation(page, editor):
     project = editor("Ice cream du chefs\nmelts. It drips.")
     keys(page, '2 r "compound ArrowRight 0 End 2 r "nmod s "chef_s')
@@ -145,6 +162,8 @@ def test_the_table_edits_every_column_and_markup_stays_text(page, editor):
     typed = {"FORM": "<b>Snow</b>", "XPOS": "NN", "HEAD": "2", "DEPS": "2:nsubj", "MISC": "A=b"}
     for column, value in typed.items():
         page.get_by_label(f"{column} of 1").fill(value)
+    page.reload()
+    keys(page, "v")
     page.get_by_label("Add empty node: 1").click()
     expect(form(page, 0)).to_have_text("<b>Snow</b>")
     page.get_by_role("button", name="Skip").click()

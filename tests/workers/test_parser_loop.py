@@ -73,6 +73,14 @@ def test_a_copy_of_a_test_sentence_is_not_learned(treebank):
     assert report(treebank).trees == 19
 
 
+def test_nor_is_a_copy_of_what_a_test_sentence_was_edited_into(treebank):
+    add(treebank, unannotated(trees(1, foreign=True)), split="test")
+    informant = TreeInformant(treebank)
+    informant.save(informant.hand()[0], as_conllu(trees(1)).replace("sent_id = ", "sent_id = b"))
+    add(treebank, trees(20), split="train")
+    assert report(treebank).trees == 19
+
+
 def test_quick_mode_asks_about_some_words_and_learns_from_them(treebank):
     informant = TreeInformant(treebank, quick=True)
     add(treebank, unannotated(RAW), split="train")

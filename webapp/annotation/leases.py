@@ -22,7 +22,8 @@ _IS_FREE = """item.label = '' AND item.id <= %(last_item)s
     AND NOT EXISTS (SELECT 1 FROM annotation_lease WHERE item_id = item.id)
     AND NOT EXISTS (
       SELECT 1 FROM annotation_annotation skip
-      WHERE skip.item_id = item.id AND skip.action = 'skip' AND skip.author_id = %(user)s
+      WHERE skip.item_id = item.id AND skip.author_id = %(user)s
+        AND (skip.action = 'skip' OR skip.action = 'pass' AND %(is_quick)s)
         AND NOT EXISTS (SELECT 1 FROM annotation_annotation WHERE undoes_id = skip.id))"""
 _QUEUED = f"""SELECT item.id FROM annotation_queueentry entry
     JOIN projects_item item ON item.id = entry.item_id

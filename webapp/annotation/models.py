@@ -9,6 +9,7 @@ class Action(models.TextChoices):
     LABEL = "label"
     SAVE = "save"  # of a tree that is not finished
     SKIP = "skip"
+    PASS = "pass"  # a skip that holds for quick mode alone
     UNDO = "undo"
 
 

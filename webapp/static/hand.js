@@ -17,8 +17,9 @@ export class Hand {
   #isRenewalDue = false;
 
   // With `refillAt` below zero, it holds what it started with and takes no leases.
-  constructor(start, { refillAt, remarkOn, onChange }) {
-    Object.assign(this, { start, refillAt, remarkOn, onChange });
+  // `onReply` returns what the informant should be told, if anything.
+  constructor(start, { refillAt, onReply, onChange }) {
+    Object.assign(this, { start, refillAt, onReply, onChange });
     this.outbox = new Outbox({
       url: start.url,
       user: start.user,
@@ -26,7 +27,7 @@ export class Hand {
       onReply: (reply) => this.#receive(reply),
       onTrouble: (kind) => {
         this.#trouble = kind;
-        this.#changed();
+        this.show();
       },
     });
   }
@@ -58,14 +59,14 @@ export class Hand {
 
   answer(fields) {
     const answer = this.outbox.add({ item: this.items.shift().id, ...fields });
-    this.#changed();
+    this.show();
     return answer;
   }
 
   takeBack(item, fields) {
     this.items.unshift({ ...item, isBack: true });
     this.outbox.add({ item: item.id, ...fields });
-    this.#changed();
+    this.show();
   }
 
   #wantsItems() {
@@ -75,7 +76,7 @@ export class Hand {
 
   #receive(reply) {
     this.#trouble = null;
-    this.remark = this.remarkOn(reply) || this.remark;
+    this.remark = this.onReply(reply) || this.remark;
     if (reply.items && !this.#isPaused) {
       const leased = new Map(reply.items.map((item) => [item.id, item]));
       // What is on screen stays as it is, and so does what has been brought back.
@@ -85,7 +86,7 @@ export class Hand {
       this.#isDrained = reply.items.length <= this.refillAt;
       [this.#renewedAt, this.#isRenewalDue] = [Date.now(), false];
     }
-    this.#changed();
+    this.show();
   }
 
   // With no network there is nothing to resume with, so the items in hand stay.
@@ -93,7 +94,7 @@ export class Hand {
     const isAway = this.refillAt >= 0 && Date.now() - this.#renewedAt > this.start.leaseSeconds * 900;
     if (isAway && this.current && !this.#trouble) {
       [this.items, this.#isPaused] = [this.items.filter((item) => item.isBegun), true];
-      this.#changed();
+      this.show();
     }
     return this.#isPaused;
   }
@@ -107,7 +108,7 @@ export class Hand {
     document.getElementById("resume").addEventListener("click", () => {
       [this.#isPaused, this.#wasDrained, this.#renewedAt] = [false, false, Date.now()];
       this.#renew();
-      this.#changed();
+      this.show();
     });
     setInterval(() => {
       if (!this.#pauseIfAway() && this.#isDrained && !document.hidden) this.#renew();
@@ -123,7 +124,7 @@ export class Hand {
     });
   }
 
-  #changed() {
+  show() {
     // Looking again must not make the page flicker between two notices.
     this.#wasDrained = this.#isDrained || (this.#wasDrained && !this.current);
     const state = this.#isPaused ? "paused" : this.current ? "asking" : this.#wasDrained ? "finished" : "fetching";

@@ -11,7 +11,7 @@ const element = (id) => document.getElementById(id);
 const start = JSON.parse(element("start").textContent);
 const hand = new Hand(start, {
   refillAt: REFILL_AT,
-  remarkOn: ({ refused }) => refused?.length && REFUSED,
+  onReply: ({ refused }) => refused?.length && REFUSED,
   onChange: render,
 });
 const history = [];

@@ -15,13 +15,13 @@ from webapp.annotation.leases import LEASE_TIME, Hand
 from webapp.annotation.models import Action, Annotation
 from webapp.projects.models import HELD_OUT, Membership
 from webapp.treebank import scheme
-from webapp.treebank.answers import TreeAnswer, neighbours, record
-from webapp.treebank.models import Revision, Suggestion, Tree
+from webapp.treebank.answers import TreeAnswer, may_change, neighbours, record
+from webapp.treebank.history import history_of
+from webapp.treebank.models import Suggestion, Tree
 from webapp.treebank.storing import own_trees
 
 # A tree takes minutes, so a longer hand would go stale, and keep sentences from other people.
 _HAND_SIZE, _QUICK_HAND_SIZE = 2, 4
-_VERSIONS_SHOWN = 20
 
 
 def editor(request: HttpRequest, member: Membership) -> HttpResponse:
@@ -35,20 +35,7 @@ def quick(request: HttpRequest, member: Membership) -> HttpResponse:
 def sentence(request: HttpRequest, member: Membership, item_id: int) -> HttpResponse:
     """Open one sentence, whatever its state and whoever holds it."""
     tree = get_object_or_404(own_trees(member.project), pk=item_id)
-    revisions = Revision.objects.filter(annotation__item=tree.pk).order_by("-pk")
-    history = [
-        {"by": _source_of(revision.annotation), "conllu": revision.conllu}
-        for revision in revisions.select_related("annotation__author", "annotation__upload")[
-            :_VERSIONS_SHOWN
-        ]
-    ]
-    history.append({"by": f"As imported from {tree.item.upload.name}", "conllu": tree.imported})
-    return _page(request, member, "editor", items=[_shown(tree)], history=history)
-
-
-def _source_of(annotation: Annotation) -> str:
-    who = annotation.author or (annotation.upload and annotation.upload.name)
-    return f"{who}, {annotation.created_at:%d %b %Y, %H:%M} UTC"
+    return _page(request, member, "editor", items=[_shown(member, tree)], history=history_of(tree))
 
 
 def _page(request: HttpRequest, member: Membership, name: str, **start: Any) -> HttpResponse:
@@ -99,7 +86,7 @@ def _refill(request: HttpRequest, member: Membership, is_quick: bool) -> list[di
     ids = hand.refill()
     trees = own_trees(member.project).select_related("item", "project").in_bulk(ids)
     shown = []
-    for item in (_shown(trees[pk]) for pk in ids):
+    for item in (_shown(member, trees[pk]) for pk in ids):
         if is_quick and not any(word["isAsked"] for word in item["guesses"] or ()):
             hand.release(item["id"])  # it was edited while in hand
         else:
@@ -107,11 +94,14 @@ def _refill(request: HttpRequest, member: Membership, is_quick: bool) -> list[di
     return shown
 
 
-def _shown(tree: Tree) -> dict[str, Any]:
+def _shown(member: Membership, tree: Tree) -> dict[str, Any]:
     """Return what the page needs. A held-out sentence gets no suggestions, which would bias it."""
     suggested = Suggestion.objects.filter(item=tree.pk, token=tree.token)
     words = suggested.exclude(item__use__in=HELD_OUT).values_list("words", flat=True).first()
-    before, after = (other and _version(other) for other in neighbours(tree))
+    before, after = (
+        _version(other) if other and may_change(member, other) else None
+        for other in neighbours(tree)
+    )
     return {
         **_version(tree),
         "direction": direction(tree.item.text),

@@ -6,18 +6,20 @@ from pydantic import BaseModel, Field
 
 from ml_core.data.tables import RowError
 from ml_core.data.trees import conllu
-from ml_core.data.trees.sentences import Sentence
+from ml_core.data.trees.sentences import BLANK, Sentence
 from webapp.annotation.answers import Token
 from webapp.annotation.leases import Hand
 from webapp.annotation.models import Action, Annotation
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import HELD_OUT, Item, Membership, Use
-from webapp.treebank.models import Revision, Tree, TreeState
+from webapp.treebank.models import OPEN, Revision, Tree, TreeState
 from webapp.treebank.storing import put_in_force, standing_of, trees_of
 
 _MAX_CHARACTERS = 10**6
 _OVERTAKEN = "Someone else changed this sentence meanwhile. Yours is kept in its history."
+_OVERTAKING = "Your tree replaced work that was saved meanwhile. That is kept in its history."
+_DETAILS = ("lemma", "xpos", "feats", "misc")
 
 
 class Version(BaseModel):
@@ -56,6 +58,12 @@ def neighbours(tree: Tree) -> tuple[Tree | None, Tree | None]:
     return before, after
 
 
+def may_change(member: Membership, tree: Tree) -> bool:
+    """A finished tree is its author's to change, or a lead's."""
+    is_own = bool(tree.revision and tree.revision.annotation.author_id == member.user_id)
+    return tree.state != TreeState.FINISHED or is_own or member.is_lead
+
+
 def _record(hand: Hand, answer: TreeAnswer) -> str:
     trees = trees_of(hand.member.project).exclude(item__use=Use.SOURCE).select_related("item")
     tree = trees.filter(pk=answer.item).first()
@@ -65,7 +73,9 @@ def _record(hand: Hand, answer: TreeAnswer) -> str:
         return ""
     remark = _save(hand.member, tree, answer) if answer.conllu else ""
     if answer.action == "skip":
-        _annotate(hand.member, tree, _skip_token(answer), Action.SKIP)
+        _annotate(
+            hand.member, tree, _skip_token(answer), Action.PASS if hand.is_quick else Action.SKIP
+        )
     if answer.action == "skip" or tree.state != TreeState.INVALID:
         hand.release(tree.pk)
     return remark
@@ -83,39 +93,52 @@ def _save(member: Membership, tree: Tree, answer: TreeAnswer) -> str:
     standing = standing_of(sentences)
     is_finished = standing.state == TreeState.FINISHED
     action = Action.LABEL if is_finished else Action.SAVE
+    absorbed, is_late = _absorbed(member, tree, answer), answer.base != tree.token
+    # A whole tree may overtake someone's part of one, as long as no words are lost by it.
+    overtakes = (
+        is_finished and tree.state in OPEN and _letters(sentences) == _letters(tree.sentences)
+    )
+    stands = (
+        tree.state != TreeState.MERGED and may_change(member, tree) and (overtakes or not is_late)
+    )
+    if stands and is_late:
+        _fill_gaps(sentences, tree.sentences)
     revision = _revise(member, tree, answer.token, action, conllu.dumps(sentences))
-    absorbed = _absorbed(tree, answer)
-    if absorbed is None or not _may_replace(member, tree, answer, sentences, is_finished):
+    if absorbed is None or not stands:
         return _OVERTAKEN
     put_in_force(tree, revision)
     for neighbour in absorbed:
         put_in_force(neighbour, _revise(member, neighbour, answer.token, Action.SAVE, ""))
         if neighbour.item.use not in HELD_OUT:  # the parser may have seen those words
             Item.objects.filter(pk=tree.pk).update(use=Use.TRAIN)
-    is_invalid = standing.state == TreeState.INVALID
-    return f"It is saved, but is not yet valid: {standing.problem}" if is_invalid else ""
+    if standing.state == TreeState.INVALID:
+        return f"It is saved, but is not yet valid: {standing.problem}"
+    return _OVERTAKING if is_late else ""
 
 
-def _may_replace(
-    member: Membership, tree: Tree, answer: TreeAnswer, sentences: list[Sentence], is_finished: bool
-) -> bool:
-    if tree.state == TreeState.MERGED:
-        return False
-    is_own = bool(tree.revision and tree.revision.annotation.author_id == member.user_id)
-    if tree.state == TreeState.FINISHED:
-        return answer.base == tree.token and (is_own or member.is_lead)
-    # A whole tree may overtake someone's part of one, as long as no words are lost by it.
-    letters = ["".join(s.letters() for s in version) for version in (sentences, tree.sentences)]
-    return answer.base == tree.token or (is_finished and letters[0] == letters[1])
+def _letters(sentences: list[Sentence]) -> str:
+    return "".join(sentence.letters() for sentence in sentences)
 
 
-def _absorbed(tree: Tree, answer: TreeAnswer) -> list[Tree] | None:
+def _fill_gaps(sentences: list[Sentence], others: list[Sentence]) -> None:
+    """Take over the lemmas, features, glosses and comments that only the other version has."""
+    for sentence, other in zip(sentences, others, strict=False):
+        if [node.form for node in sentence.nodes] != [node.form for node in other.nodes]:
+            return
+        for place, (own, theirs) in enumerate(zip(sentence.nodes, other.nodes, strict=True)):
+            open_fields = [name for name in _DETAILS if getattr(own, name) == BLANK]
+            sentence.nodes[place] = own._replace(**{n: getattr(theirs, n) for n in open_fields})
+        keys = [line.partition("=")[0] for line in sentence.comments]
+        sentence.comments += [line for line in other.comments if line.partition("=")[0] not in keys]
+
+
+def _absorbed(member: Membership, tree: Tree, answer: TreeAnswer) -> list[Tree] | None:
     """Return the neighbours that an answer takes in, or None if they are not as it saw them."""
     if not answer.absorbs:
         return []
     seen = {(version.item, version.base) for version in answer.absorbs}
     found = [other for other in neighbours(tree) if other and (other.pk, other.token) in seen]
-    return found if len(found) == len(seen) else None
+    return found if sum(may_change(member, other) for other in found) == len(seen) else None
 
 
 def _revise(member: Membership, tree: Tree, token: str, action: Action, text: str) -> Revision:

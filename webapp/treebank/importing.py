@@ -18,7 +18,14 @@ from webapp.projects.models import Item, Upload, Use
 from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items
 from webapp.treebank import scheme
 from webapp.treebank.models import Revision, Tree, TreeState, Word
-from webapp.treebank.storing import WORD_FIELDS, Standing, put_in_force, standing_of, word_rows
+from webapp.treebank.storing import (
+    WORD_FIELDS,
+    Standing,
+    own_trees,
+    put_in_force,
+    standing_of,
+    word_rows,
+)
 
 _WORDS_PER_BATCH = 10_000
 _REVISIONS_PER_BATCH = 50
@@ -42,6 +49,9 @@ class TreeImport:
         self.first_flags: dict[str, Problem] = {}
         self.relations: set[str] = set()
         self.bundles: set[str] = set()
+        # Splitting, joining and respelling make sentences that no item was imported as.
+        edited = own_trees(self.project).exclude(revision=None).iterator()
+        self.edited = {self._identity(s) for tree in edited for s in tree.sentences}
 
     def run(self) -> None:
         for batch in self._batches():
@@ -78,6 +88,7 @@ class TreeImport:
             key: (sentence, self._judged(sentence, problems))
             for key, (sentence, problems) in zip(keys, batch, strict=True)
             if key not in present
+            and (self.upload.is_source or self._identity(sentence) not in self.edited)
         }
         self.counts[self.use] += len(fresh)
         self.relations.update(node.deprel for sentence, _ in batch for node in sentence.nodes)

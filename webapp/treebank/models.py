@@ -12,6 +12,9 @@ class TreeState(models.TextChoices):
     MERGED = "merged", "Merged"  # its words have joined a neighbour's
 
 
+OPEN = (TreeState.RAW, TreeState.UNFINISHED, TreeState.INVALID)
+
+
 class Tree(models.Model):
     """What an item's annotations come to. It is one sentence until someone splits or merges it."""
 

@@ -52,7 +52,7 @@ def faulty_words(sentence: Sentence) -> set[str]:
 def checked(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, list[Problem]]]:
     """Pair a file's sentences with their problems, including those that only the file shows."""
     first_lines: dict[tuple[str, str], int] = {}
-    is_file_enhanced = None
+    is_file_enhanced, previous = None, None
     for sentence in sentences:
         causes = []
         for key in "sent_id", "parallel_id":
@@ -63,6 +63,9 @@ def checked(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, list[Prob
         is_file_enhanced = sentence.is_enhanced if is_file_enhanced is None else is_file_enhanced
         if sentence.is_enhanced != is_file_enhanced:
             causes.append("DEPS must be given for all of a file's sentences, or for none.")
+        if previous and any(sentence.breaks) and not previous.last_token.has_space_after:
+            causes.append("it begins a paragraph, but the sentence before ends in SpaceAfter=No.")
+        previous = sentence
         yield sentence, [Problem(sentence.line, cause) for cause in causes] + problems(sentence)
 
 
@@ -118,6 +121,11 @@ def _comment_faults(sentence: Sentence) -> Iterator[str]:
     for key in "sent_id", "text":
         if len(sentence.values(key)) != 1 or not sentence.values(key)[0]:
             yield f'it needs exactly one "# {key} = …" line.'
+        elif sentence.ends_in_space(key):
+            yield f'its "# {key}" line ends in a space.'
+    for kind in "newdoc", "newpar":
+        if sentence.breaks.count(kind) > 1:
+            yield f'it has more than one "# {kind}" line.'
     if len((sentence.id or "").split()) > 1 or (sentence.id or "").count("/") > 1:
         yield "a sent_id has no spaces, and at most one slash."
     parallel = [line for line in sentence.comments if line[1:].lstrip().startswith("parallel_id")]

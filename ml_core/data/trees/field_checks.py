@@ -19,7 +19,16 @@ _ENHANCED_RELATION = regex.compile(rf"[a-z]+(:[a-z]+)?(:{_MARKER}(_{_MARKER})*)?
 _ENHANCED_HEAD = regex.compile(r"[0-9]{1,6}(\.[0-9]{1,6})?")
 _STRAY_SPACE = regex.compile(r"^\s|\s$|\s\s")
 _MAY_HOLD_SPACES = ("form", "lemma", "misc")
-_SINGLE_ATTRIBUTES = ("SpaceAfter", "Lang", "Gloss", "Translit", "LTranslit", "LId", "LDeriv")
+_SINGLE_ATTRIBUTES = (
+    "SpaceAfter",
+    "Lang",
+    "Gloss",
+    "Translit",
+    "LTranslit",
+    "LId",
+    "LDeriv",
+    "Ref",
+)
 
 
 def field_faults(node: Node) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """Faults that need no person: what a finished tree lacks only to stand in a valid file."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 from ml_core.data.trees.sentences import BLANK, Node, Sentence
 
@@ -15,19 +17,21 @@ def mended(sentence: Sentence, spare_id: str, is_enhanced: bool = False) -> Sent
     if is_enhanced or sentence.is_enhanced:
         nodes = [_with_enhanced_arc(node) for node in nodes]
     result = Sentence(nodes, list(map(_composed, sentence.comments)), sentence.line)
-    if not result.id:
-        result.set_value("sent_id", spare_id)
-    if not any(result.values("text")):
-        result.set_value("text", result.spelled_out())
+    kinds = result.breaks
+    numbered = enumerate(zip(result.comments, kinds, strict=True))
+    result.comments = [line for at, (line, kind) in numbered if not kind or kind not in kinds[:at]]
+    for key, value in ("sent_id", result.id or spare_id), ("text", result.text):
+        if not any(result.values(key)) or result.ends_in_space(key):
+            result.set_value(key, value)
     return result
 
 
 def as_one_file(
     sentences: Iterable[Sentence], is_enhanced: bool, taken_ids: set[str]
 ) -> Iterator[Sentence]:
-    """Mend sentences from any number of files, and number apart the ids that they share."""
-    parallel_ids: set[str] = set()
-    for sentence in sentences:
+    """Mend sentences that were not neighbours, and number apart the ids that they share."""
+    parallels: dict[str, tuple[int, ...]] = {}
+    for sentence, following in pairwise(chain(sentences, [Sentence([])])):
         result = mended(sentence, f"s{len(taken_ids) + 1}", is_enhanced)
         wanted = free = result.id or ""
         while free in taken_ids:
@@ -35,11 +39,25 @@ def as_one_file(
         if free != wanted:
             result.set_value("sent_id", free)
         taken_ids.add(free)
-        for parallel_id in result.values("parallel_id"):
-            if parallel_id in parallel_ids:
-                result.set_value("parallel_id", None)
-            parallel_ids.add(parallel_id)
+        if not all(_comes_next(value, parallels) for value in result.values("parallel_id")):
+            result.set_value("parallel_id", None)
+        if any(following.breaks) and not (last := result.last_token).has_space_after:
+            misc = "|".join(entry for entry in last.misc.split("|") if entry != "SpaceAfter=No")
+            result.nodes[result.nodes.index(last)] = last._replace(misc=misc or BLANK)
         yield result
+
+
+def _comes_next(parallel_id: str, seen: dict[str, tuple[int, ...]]) -> bool:
+    """A file's `alt` and `part` numbers for one sentence must count up from 1, with no gap."""
+    corpus, sentence, suffix, *_ = [*parallel_id.split("/"), "", ""]
+    found = dict(re.findall(r"(alt|part)(\d+)", suffix))
+    numbers, name = (int(found.get("alt", 0)), int(found.get("part", 0))), f"{corpus}/{sentence}"
+    last = seen.get(name)
+    expected = tuple(n and n + 1 for n in last) if last else tuple(min(1, n) for n in numbers)
+    if numbers != expected or numbers == last:
+        return False
+    seen[name] = numbers
+    return True
 
 
 def _composed(text: str) -> str:

@@ -1,10 +1,12 @@
 """A sentence as CoNLL-U has it. Fields stay text, so what is not edited is written back as read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 BLANK = "_"
+_BREAK = re.compile(r"#\s*(newdoc|newpar)\b(?!:)")
 
 
 class Node(NamedTuple):
@@ -66,12 +68,24 @@ class Sentence:
         """Return the value of each `# key = value` comment."""
         return [line.partition("=")[2].strip() for line in self.comments if _key(line) == key]
 
+    def ends_in_space(self, key: str) -> bool:
+        return any(line[-1].isspace() for line in self.comments if _key(line) == key)
+
     def set_value(self, key: str, value: str | None) -> None:
         """Leave one `# key = value` comment, where the first one stood; with None, leave none."""
         keys = list(map(_key, self.comments))
         place = keys.index(key) if key in keys else len(keys)
         self.comments = [line for line in self.comments if _key(line) != key]
         self.comments[place:place] = [] if value is None else [f"# {key} = {value}"]
+
+    @property
+    def breaks(self) -> list[str | None]:
+        """Say of each comment whether it is a "newdoc" or a "newpar"."""
+        return [match and match[1] for match in map(_BREAK.match, self.comments)]
+
+    @property
+    def last_token(self) -> Node:
+        return list(self.tokens())[-1]
 
     @property
     def is_enhanced(self) -> bool:

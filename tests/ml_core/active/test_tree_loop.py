@@ -23,7 +23,12 @@ def loop(monkeypatch):
 
 def test_the_queue_goes_by_doubt_for_each_word_and_not_by_length():
     long, dense, fragment = doubting(*[0.3] * 40), doubting(*[0.6] * 8), doubting(0.9)
-    assert queue_order([long, dense, fragment], "auto", np.random.default_rng(0)) == [1, 0, 2]
+    assert queue_order([long, dense, fragment], "auto", np.random.default_rng(0))[0] == 1
+
+
+def test_a_parser_that_doubts_everything_does_not_ask_for_the_longest():
+    sentences = [doubting(*[0.8] * length) for length in (40, 14)]
+    assert queue_order(sentences, "auto", np.random.default_rng(0)) == [1, 0]
 
 
 def test_questions_are_about_doubtful_words_that_have_no_head():

@@ -103,6 +103,48 @@ def test_a_merge_never_swallows_work_that_it_has_not_seen(informant, treebank):
     assert (tree(first).state, tree(second).state) == ("raw", "finished")
 
 
+def test_an_informant_cannot_join_anothers_finished_tree(informant, treebank):
+    _, first = informant.save(informant.hand()[0], FIRST)
+    second, other = informant.hand()[0], TreeInformant(treebank, "other")
+    assert other.save(
+        second, joined(*GOLD[:2]), absorbs=[{"item": first["id"], "base": first["base"]}]
+    )[0]
+    assert tree(first).state == "finished"
+
+
+def test_work_on_a_sentence_that_was_joined_away_shows_in_the_history(
+    informant, treebank, lead_client
+):
+    (first, second), late = informant.hand(), as_conllu(GOLD[1:2])
+    TreeInformant(treebank, "lead").save(first, joined(*GOLD[:2]), absorbs=[{"item": second["id"]}])
+    assert "history" in informant.save(second, late)[0]
+    start = lead_client.get(reverse("sentence", args=[treebank.pk, first["id"]])).context["start"]
+    assert {late, second["conllu"]} <= {version["conllu"] for version in start["history"]}
+
+
+def test_a_tree_that_overtakes_a_partial_one_keeps_its_glosses(informant, treebank):
+    item = informant.hand()[0]
+    glossed = item["conllu"].replace("\t_\n", "\tGloss=x\n").replace("# text", "# note = n\n# text")
+    TreeInformant(treebank, "other").save(item, glossed)
+    assert "replaced work" in informant.save(item, FIRST)[0]
+    (sentence,) = tree(item).sentences
+    assert (tree(item).state, sentence.values("note")) == ("finished", ["n"])
+    assert {word.misc for word in sentence.words} == {"Gloss=x"}
+
+
+def test_not_sure_in_quick_mode_leaves_the_sentence_for_the_editor(informant, treebank):
+    item = informant.hand()[0]
+    TreeInformant(treebank, quick=True).save(item, "", action="skip")
+    treebank.memberships.get(user=informant.user).leases.all().delete()
+    assert informant.hand()[0]["id"] == item["id"]
+
+
+def test_an_export_of_split_sentences_is_not_imported_again(informant, treebank):
+    informant.save(informant.hand()[0], as_conllu(trees(2, seed=7)))
+    upload = import_text(treebank, "".join(exporting.everything(treebank)), name="all.conllu")
+    assert upload.summary.startswith("Added 0")
+
+
 def test_a_split_gives_two_sentences(informant, treebank):
     informant.save(informant.hand()[0], as_conllu(trees(2, seed=7)))
     treebank.refresh_from_db()

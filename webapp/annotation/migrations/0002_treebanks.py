@@ -18,6 +18,6 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='annotation',
             name='action',
-            field=models.CharField(choices=[('label', 'Label'), ('save', 'Save'), ('skip', 'Skip'), ('undo', 'Undo')], max_length=8),
+            field=models.CharField(choices=[('label', 'Label'), ('save', 'Save'), ('skip', 'Skip'), ('pass', 'Pass'), ('undo', 'Undo')], max_length=8),
         ),
     ]

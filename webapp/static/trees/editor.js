@@ -24,7 +24,12 @@ const isAlone = Boolean(start.history); // one sentence, opened from a search
 const drafts = new Drafts(start.user);
 const hand = new Hand(start, {
   refillAt: isAlone ? -1 : start.handSize - 1,
-  remarkOn: ({ remarks = {} }) => Object.values(remarks).join(" "),
+  onReply({ remarks = {}, items = [] }) {
+    // The sentence on screen stays as it is, but its neighbours move on.
+    const fresh = items.find(({ id }) => id === draft?.item.id);
+    if (fresh && !hand.outbox.answers.length) Object.assign(draft.item, { before: fresh.before, after: fresh.after });
+    return Object.values(remarks).join(" ");
+  },
   onChange: takeUp,
 });
 const table = new Table(element("table"), (edit) => change(() => edit(draft.sentences)));
@@ -32,7 +37,7 @@ const table = new Table(element("table"), (edit) => change(() => edit(draft.sent
 let draft = null;
 let words = [];
 // `aimed` is set while a head is being chosen: the word that Enter would take. `typed` is its number so far.
-const cursor = { selected: 0, aimed: null, typed: "", said: "" };
+const cursor = { selected: 0, aimed: null, typed: "", isPicked: false, said: "" };
 let done = start.done;
 let last = null; // the draft that was sent before this one
 
@@ -42,6 +47,7 @@ const needsALook = (word) => word.isDoubtful || word.gaps.length || word.problem
 function takeUp() {
   if (isAlone && cursor.said === SAVING && !hand.outbox.answers.length) point(cursor.selected, { said: hand.remark ? "" : "Saved." });
   if (!hand.current) closePicker();
+  element("back").hidden = !last;
   if (!hand.current || hand.current === draft?.item) return;
   draft = drafts.of(hand.current);
   words = read(draft.sentences, start);
@@ -52,7 +58,7 @@ function takeUp() {
 
 function point(place, rest = {}) {
   words = read(draft.sentences, start);
-  Object.assign(cursor, { selected: Math.max(0, Math.min(words.length - 1, place)), aimed: null, typed: "", said: "" }, rest);
+  Object.assign(cursor, { selected: Math.max(0, Math.min(words.length - 1, place)), aimed: null, typed: "", isPicked: false, said: "" }, rest);
   render();
   reveal(cursor.aimed ?? cursor.selected);
 }
@@ -75,6 +81,11 @@ function attach(place, head) {
   if (word === other) point(place);
   else if (word.sentence !== other.sentence) point(place, { said: "A head must be in the same sentence." });
   else change(() => setHead(word.sentence, word.node, other.node.id), place);
+}
+
+// A head that the keyboard has picked out is taken when anything else is asked for.
+function settle() {
+  if (cursor.isPicked) attach(cursor.selected, cursor.aimed);
 }
 
 function tap(event) {
@@ -102,6 +113,7 @@ function join(side) {
     if (other.conllu) draft.absorbs.push({ item: other.id, base: other.base });
     cutting.mergeSentences(draft.sentences, draft.sentences[draft.sentences.indexOf(sentence) - (side === "before")]);
   }, cursor.selected + shift);
+  point(cursor.selected, { said: "The two sentences are now one. Undo parts them again." });
 }
 
 function finish() {
@@ -125,9 +137,16 @@ function send(action, finished = 0) {
   const sent = draft;
   const { token } = isAlone ? hand.outbox.add({ item: item.id, ...fields }) : hand.answer(fields);
   if (fields.conllu) sent.savedAs(token);
+  const gone = [item.id, ...answer.absorbs.map((taken) => taken.item)];
+  for (const other of hand.items) {
+    for (const side of ["before", "after"]) {
+      if (other !== item && gone.includes(other[side]?.id)) other[side] = { id: item.id, base: item.base, conllu: item.conllu };
+    }
+  }
   if (isAlone && answer.absorbs.length) element("history").replaceChildren();
   if (isAlone) point(cursor.selected, { said: SAVING });
   else last = { draft: sent, finished };
+  element("back").hidden = !last;
   if (hand.current) render();
 }
 
@@ -135,10 +154,15 @@ function send(action, finished = 0) {
 function undo() {
   if (draft.past.length) {
     draft.undo();
-    return point(cursor.selected);
-  }
+    point(cursor.selected);
+  } else goBack();
+}
+
+function goBack() {
   [draft, done, last] = [last.draft, done - last.finished, null];
   hand.items = [Object.assign(draft.item, { isBack: true }), ...hand.items.filter(({ id }) => id !== draft.item.id)];
+  hand.show();
+  element("canvas").focus();
   point(0, { said: "This is the sentence that you just sent. Change it, and send it again." });
 }
 
@@ -181,7 +205,7 @@ const ACTIONS = {
     saveAsFile(draw(words, { isRightToLeft: draft.item.direction === "rtl" }), name);
   },
   skip: () => send("skip"),
-  keep: () => send("save"),
+  keep: () => (draft.isEdited ? send("save") : point(cursor.selected, { said: "Nothing has changed." })),
   finish,
 };
 const ALLOWED = {
@@ -193,27 +217,33 @@ const ALLOWED = {
   joinBefore: (word) => Boolean(beside(word, "before")),
   undo: () => Boolean(draft.past.length || (last && !draft.isEdited)),
   redo: () => draft.future.length > 0,
-  keep: () => draft.isEdited,
 };
 
 for (const button of document.querySelectorAll("[data-do]")) {
-  const act = () => hand.attend() && ACTIONS[button.dataset.do]();
+  const act = () => {
+    if (!hand.attend()) return;
+    settle();
+    ACTIONS[button.dataset.do]();
+  };
   if (button.matches(".sends")) onTap(button, act);
   else button.addEventListener("click", act);
 }
 for (const id of ["canvas", "running"]) element(id).addEventListener("click", tap);
 watchDrags(element("canvas"), attach);
-watchKeys({ cursor, point, attach, words: () => (hand.current ? words : []), isRightToLeft: () => draft.item.direction === "rtl" });
+watchKeys({ cursor, point, attach, settle, words: () => (hand.current ? words : []), isRightToLeft: () => draft.item.direction === "rtl" });
+element("back").addEventListener("click", goBack);
+addEventListener("pagehide", () => document.activeElement.onchange?.()); // a field that is being typed in
 addEventListener("resize", () => hand.current && render());
 
 // A version with other words is only shown: bringing it back could lose or repeat a neighbour's.
-const lettersOf = (text) => conllu.parse(text).map(conllu.spelledOut).join("").replace(/\s/g, "");
+const textOf = (text) => conllu.parse(text).map(conllu.spelledOut).join(" ");
+const lettersOf = (text) => textOf(text).replace(/\s/g, "");
 for (const version of start.history ?? []) {
   const restore = () => change(() => Object.assign(draft, { sentences: conllu.parse(version.conllu), absorbs: [] }));
   const offer =
     lettersOf(version.conllu) === lettersOf(start.items[0].conllu)
       ? html("button", { className: "link", onclick: restore }, "Bring this version back")
-      : html("p", { className: "hint", dir: "auto" }, conllu.parse(version.conllu).map(conllu.spelledOut).join(" "));
+      : html("details", {}, html("summary", { dir: "auto" }, textOf(version.conllu)), html("pre", { className: "scroller" }, version.conllu));
   element("history").append(html("li", {}, html("bdi", {}, version.by), " ", offer));
 }
 

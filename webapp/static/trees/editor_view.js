@@ -20,7 +20,7 @@ export function show({ draft, words, cursor, labels }) {
   ];
   element("running").dir = element("canvas").dir = direction;
   element("running").replaceChildren(...runningText(words, "span", (other) => ({ className: marks(other).filter(Boolean).join(" ") })));
-  const room = Math.round(Math.max(70, Math.min(210, innerHeight * 0.5 - 225)));
+  const room = Math.round(Math.max(70, Math.min(210, innerHeight * 0.5 - 235)));
   element("canvas").replaceChildren(draw(words, { isRightToLeft: direction === "rtl", room, ...cursor }));
   element("translation").textContent = commentValue(word.sentence, translationKey(word.sentence)) || "Add a translation";
   showValues(word);
@@ -40,10 +40,11 @@ function showValues({ node, head, headWord, deprel, upos, gloss, suggested }) {
 
 function showPrompt(word, { aimed, typed, said }, labels) {
   const name = quoted(word.node.form);
-  const whose = word.isDoubtful ? " (a doubtful suggestion)" : word.suggested.some((column) => column !== "upos") ? " (suggested)" : "";
+  const doubt = word.isDoubtful ? "a doubtful suggestion" : "suggested";
+  const whose = word.suggested.includes("head") ? ` (${doubt})` : word.suggested.includes("deprel") ? `. Its relation is ${doubt}` : "";
   const arc = word.head === "0" ? "is the root" : word.headWord ? `belongs to ${quoted(word.headWord.node.form)}` : "has no head yet";
   const meaning = Object.hasOwn(labels.deprel, word.deprel) ? html("span", { className: "hint" }, ...explained(labels.deprel[word.deprel])) : "";
-  const choosing = typed ? `Head ${typed}… Press Enter to take it.` : `Which word does ${name} belong to? Tap it, or tap ${name} again to stop.`;
+  const choosing = typed ? `Head ${typed}… Type another digit, or go on.` : `Which word does ${name} belong to? Tap it, or tap ${name} again to stop.`;
   element("prompt").replaceChildren(...(aimed !== null ? [choosing] : said ? [said] : [`${name} ${arc}${whose}. `, meaning]));
   element("prompt").className = aimed !== null || said ? "asks" : "";
 }

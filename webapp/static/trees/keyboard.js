@@ -5,10 +5,10 @@ import { element } from "./html.js";
 
 const press = (name) => document.querySelector(`[data-do=${name}]`).click();
 
-export function watchKeys({ cursor, point, attach, words, isRightToLeft }) {
+export function watchKeys({ cursor, point, attach, settle, words, isRightToLeft }) {
   function move(place) {
     if (cursor.aimed === null) point(place);
-    else point(cursor.selected, { aimed: Math.max(0, Math.min(words().length - 1, place)) });
+    else point(cursor.selected, { aimed: Math.max(0, Math.min(words().length - 1, place)), isPicked: true });
   }
 
   // A number is taken as soon as no further digit could follow it.
@@ -19,7 +19,7 @@ export function watchKeys({ cursor, point, attach, words, isRightToLeft }) {
     if (typed === "0") press("root");
     else if (!head) point(cursor.selected, { said: `There is no word ${typed}.` });
     else if (typed * 10 > own.length) attach(cursor.selected, head.place);
-    else point(cursor.selected, { aimed: head.place, typed });
+    else point(cursor.selected, { aimed: head.place, typed, isPicked: true });
   }
 
   function actionFor(event) {
@@ -34,6 +34,7 @@ export function watchKeys({ cursor, point, attach, words, isRightToLeft }) {
     if (/^\d$/.test(letter)) return () => typeNumber(cursor.typed + letter);
     const button = document.querySelector(`[data-key="${event.shiftKey ? letter?.toUpperCase() : letter}"]`);
     if (button) return () => button.click();
+    if (cursor.typed && /^(Arrow(Left|Right)|Home|End)$/.test(event.key)) settle();
     const [at, onward] = [cursor.aimed ?? cursor.selected, isRightToLeft() ? -1 : 1];
     const erase = () => (cursor.aimed === null ? press("detach") : point(cursor.selected));
     return {
@@ -48,11 +49,16 @@ export function watchKeys({ cursor, point, attach, words, isRightToLeft }) {
   }
 
   document.addEventListener("keydown", (event) => {
+    if (!words().length && (event.ctrlKey || event.metaKey) && letterOf(event) === "z" && element("back").offsetParent) element("back").click();
+    else act(event);
+  });
+
+  function act(event) {
     const action = words().length && !event.altKey && actionFor(event);
     if (!action) return;
     event.preventDefault();
     // Or a stray Enter would press whichever button was last clicked.
     if (!event.target.matches("input, textarea")) element("canvas").focus({ preventScroll: true });
     action();
-  });
+  }
 }

@@ -14,7 +14,7 @@ const start = JSON.parse(element("start").textContent);
 const drafts = new Drafts(start.user);
 const hand = new Hand(start, {
   refillAt: start.handSize / 2,
-  remarkOn: ({ remarks = {} }) => Object.values(remarks).join(" "),
+  onReply: ({ remarks = {} }) => Object.values(remarks).join(" "),
   onChange() {
     if (!hand.current) closePicker();
     if (!hand.current || hand.current === draft?.item) return;
