@@ -56,7 +56,7 @@ class Word(models.Model):
     """The words of the trees in force, for searching. Forms and lemmas are in folded case."""
 
     tree = models.ForeignKey(Tree, models.CASCADE, related_name="words")
-    project = models.ForeignKey("projects.Project", models.CASCADE, "+", db_index=False)
+    project = models.ForeignKey("projects.Project", models.CASCADE, "+")
     place = models.PositiveIntegerField()  # among the item's words, from 0
     form = models.TextField()
     lemma = models.TextField()
@@ -67,7 +67,7 @@ class Word(models.Model):
     head_upos = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["project", "form"], name="words_by_form")]
+        indexes = [models.Index(fields=["form", "project"], name="words_by_form")]
 
 
 class Suggestion(models.Model):

@@ -22,9 +22,10 @@ def sentences(request: HttpRequest, member: Membership) -> HttpResponse:
     form = search.SearchForm(request.GET)
     context = {"member": member, "form": form, "labels": scheme.offered(member.project)}
     if form.is_valid():
-        found = search.matching_trees(member.project, form).select_related("item")
+        found = list(search.matching_trees(member.project, form).values_list("pk", flat=True))
         page = Paginator(found, _SENTENCES_A_PAGE).get_page(request.GET.get("page"))
-        context |= {"page": page, "hits": list(search.hits(list(page), form))}
+        shown = own_trees(member.project).filter(pk__in=page.object_list).select_related("item")
+        context |= {"page": page, "hits": list(search.hits(list(shown.order_by("pk")), form))}
     return render(request, "treebank/sentences.html", context)
 
 
