@@ -1,12 +1,11 @@
 """Scoring a treebank's parser: today's figures, the curve, and the trees that it disputes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from ml_core.active.tree_loop import TreeLoop
 from ml_core.active.tree_queries import disputes
 from ml_core.data.trees import conllu
-from ml_core.data.trees.sentences import Sentence
+from ml_core.data.trees.sentences import Sentence, letters_of
 from ml_core.metrics.attachment import attachment_scores, errors_by_relation
 from ml_core.parsing.examples import Example
 from ml_core.parsing.parser import Parser
@@ -84,14 +83,10 @@ def _paired(test: list[Entry], snapshot: Snapshot) -> tuple[list[Sentence], list
     gold, parsed = [], []
     for item, sentences in finished.items():
         then = conllu.loads(snapshot.parses.get(str(item), ""))
-        if _letters(then) == _letters(sentences):
+        if letters_of(then) == letters_of(sentences):
             gold += sentences
             parsed += then
     return gold, parsed
-
-
-def _letters(sentences: Sequence[Sentence]) -> str:
-    return "".join(sentence.letters() for sentence in sentences)
 
 
 def _point(test: list[Entry], snapshot: Snapshot) -> CurvePoint | None:

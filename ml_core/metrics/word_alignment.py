@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from ml_core.data.trees.sentences import BLANK, Node, Sentence
+from ml_core.data.trees.sentences import BLANK, Node, Sentence, letters_of
 from ml_core.errors import InputError
 
 ROOT, NO_HEAD = -1, -2
@@ -39,7 +39,7 @@ def words_of(sentences: Sequence[Sentence]) -> list[Word]:
 
 def aligned(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[int, int]:
     """Return, for each gold word that has one, the place of the same word among those parsed."""
-    if "".join(s.letters() for s in gold) != "".join(s.letters() for s in parsed):
+    if letters_of(gold) != letters_of(parsed):
         raise InputError("the parsed sentences do not spell the same text as the gold ones.")
     ours, theirs = words_of(gold), words_of(parsed)
     pairs: dict[int, int] = {}

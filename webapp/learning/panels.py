@@ -115,12 +115,16 @@ def _rows(project: Project, probabilities: Mapping[int, float | None]) -> list[R
     ]
 
 
+def next_items(project: Project) -> list[Item]:
+    queue = project.queue.filter(item__label="").select_related("item").order_by("pk")
+    return [entry.item for entry in queue[:_NEXT_SHOWN]]
+
+
 def model(project: Project) -> Context:
     version = _latest(project)
     points = [curve.CurvePoint(**point) for point in version.curve] if version else []
     tests = version.test_count if version else 0
     encoded, unreadable = _encoder_reach(project)
-    queue = project.queue.filter(item__label="").select_related("item").order_by("pk")
     return {
         "version": version,
         "labelled": labelled_count(project),
@@ -133,5 +137,5 @@ def model(project: Project) -> Context:
         "labels_until_score": max(0, curve.MIN_TEST_ITEMS - tests) * ONE_IN,
         "is_too_small": project.items.filter(use=Use.TEST).count() < curve.MIN_TEST_ITEMS,
         "readable_percent": 100 - unreadable if encoded else None,
-        "next_items": [entry.item for entry in queue[:_NEXT_SHOWN]],
+        "next_items": next_items(project),
     }

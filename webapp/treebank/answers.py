@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from ml_core.data.tables import RowError
 from ml_core.data.trees import conllu
-from ml_core.data.trees.sentences import BLANK, Sentence
+from ml_core.data.trees.sentences import BLANK, Sentence, letters_of
 from webapp.annotation.answers import Token
 from webapp.annotation.leases import Hand
 from webapp.annotation.models import Action, Annotation
@@ -96,7 +96,7 @@ def _save(member: Membership, tree: Tree, answer: TreeAnswer) -> str:
     absorbed, is_late = _absorbed(member, tree, answer), answer.base != tree.token
     # A whole tree may overtake someone's part of one, as long as no words are lost by it.
     overtakes = (
-        is_finished and tree.state in OPEN and _letters(sentences) == _letters(tree.sentences)
+        is_finished and tree.state in OPEN and letters_of(sentences) == letters_of(tree.sentences)
     )
     stands = (
         tree.state != TreeState.MERGED and may_change(member, tree) and (overtakes or not is_late)
@@ -114,10 +114,6 @@ def _save(member: Membership, tree: Tree, answer: TreeAnswer) -> str:
     if standing.state == TreeState.INVALID:
         return f"It is saved, but is not yet valid: {standing.problem}"
     return _OVERTAKING if is_late else ""
-
-
-def _letters(sentences: list[Sentence]) -> str:
-    return "".join(sentence.letters() for sentence in sentences)
 
 
 def _fill_gaps(sentences: list[Sentence], others: list[Sentence]) -> None:

@@ -50,7 +50,8 @@ class TreeImport:
         self.relations: set[str] = set()
         self.bundles: set[str] = set()
         # Splitting, joining and respelling make sentences that no item was imported as.
-        edited = own_trees(self.project).exclude(revision=None).iterator()
+        revised = own_trees(self.project).exclude(revision=None)
+        edited = () if upload.is_source else revised.iterator()
         self.edited = {self._identity(s) for tree in edited for s in tree.sentences}
 
     def run(self) -> None:
@@ -82,13 +83,13 @@ class TreeImport:
             yield batch
 
     def _add(self, batch: list[Checked]) -> None:
-        keys = self.row_keys.of(self._identity(sentence) for sentence, _ in batch)
+        identities = [self._identity(sentence) for sentence, _ in batch]
+        keys = self.row_keys.of(identities)
         present = dict(find_items(self.project, "row_key, id", "row_key", keys))
         fresh = {
             key: (sentence, self._judged(sentence, problems))
-            for key, (sentence, problems) in zip(keys, batch, strict=True)
-            if key not in present
-            and (self.upload.is_source or self._identity(sentence) not in self.edited)
+            for key, identity, (sentence, problems) in zip(keys, identities, batch, strict=True)
+            if key not in present and identity not in self.edited
         }
         self.counts[self.use] += len(fresh)
         self.relations.update(node.deprel for sentence, _ in batch for node in sentence.nodes)

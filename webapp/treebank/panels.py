@@ -1,21 +1,17 @@
 """What each part of a treebank's live page shows."""
 
-from typing import Any
-
 from django.db.models import Sum
 
 from ml_core.catalog.encoders import NO_ENCODER
 from webapp.jobs.models import Kind, State
 from webapp.learning import curve
+from webapp.learning.panels import Context, next_items
 from webapp.projects.held_out import ONE_IN
 from webapp.projects.models import Project, Use
 from webapp.treebank.models import ParserState, TreeState
 from webapp.treebank.reports import Report
 from webapp.treebank.storing import own_trees, trees_of
 
-Context = dict[str, Any]
-
-_NEXT_SHOWN = 3
 _DISPUTES_SHOWN = 8
 _RELATIONS_SHOWN = 6
 
@@ -45,13 +41,12 @@ def parser(project: Project) -> Context:
 def progress(project: Project) -> Context:
     report = _report(project)
     states = own_trees(project).exclude(state=TreeState.RAW).values_list("state")
-    queue = project.queue.filter(item__label="").select_related("item").order_by("pk")
     disputed = trees_of(project).in_bulk([d.item for d in report.disputes])
     standing = [d for d in report.disputes if disputed[d.item].token == d.token]
     return {
         "counts": dict(states.annotate(Sum("sentence_count"))),
         "verdict": curve.verdict(report.curve, "heads") if report.curve else None,
-        "next_items": [entry.item for entry in queue[:_NEXT_SHOWN]],
+        "next_items": next_items(project),
         "disputes": standing[:_DISPUTES_SHOWN],
         "can_tune": report.has_parser
         and not report.encoder_trouble

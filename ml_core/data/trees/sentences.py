@@ -1,7 +1,7 @@
 """A sentence as CoNLL-U has it. Fields stay text, so what is not edited is written back as read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -108,6 +108,10 @@ class Sentence:
 
     def line_of(self, position: int) -> int:
         return self.line + len(self.comments) + position
+
+
+def letters_of(sentences: Iterable[Sentence]) -> str:
+    return "".join(sentence.letters() for sentence in sentences)
 
 
 def _key(comment: str) -> str | None:
