@@ -10,10 +10,11 @@ from pydantic import ValidationError
 from ml_core import artifacts
 from ml_core.catalog.method import Method, Settings
 from ml_core.catalog.methods import find_method
-from ml_core.data.readers import read_labelled, read_records, read_trees
+from ml_core.data.readers import RecordReader, read_labelled, read_records, read_trees
 from ml_core.data.records import Record
 from ml_core.data.tables import ReadOptions
 from ml_core.data.trees.sentences import Sentence
+from ml_core.data.votes import Vote, read_votes
 from ml_core.errors import InputError
 from ml_core.predictor import Predictor
 from ml_core.progress import Progress, silent
@@ -49,7 +50,9 @@ def run(
 
 def read_input(
     method: Method, path: str | PathLike[str], is_labelled: bool, options: ReadOptions
-) -> list[Record] | list[Sentence]:
+) -> list[Record] | list[Sentence] | list[Vote]:
+    if method.reads == "votes":
+        return read_votes(RecordReader(path, options))
     if method.reads == "trees":
         return read_trees(path, options)
     if is_labelled:

@@ -9,6 +9,7 @@ import random
 from ml_core.data.records import Record
 from ml_core.data.trees import conllu
 from ml_core.data.trees.sentences import Node, Sentence
+from ml_core.data.votes import Vote
 
 NEED = ["trapped", "bleeding", "drowning", "rescue", "injured", "starving"]
 CALM = ["thanks", "football", "music", "holiday", "greetings", "recipe"]
@@ -116,3 +117,19 @@ def unannotated(sentences):
 
 def as_conllu(sentences):
     return "".join(conllu.chunks(sentences))
+
+
+def crowd(count, accuracies, seed=0, labels=("a", "b", "c")):
+    """Return a vote on each item from each of some people, who are right this often."""
+    generator, votes = random.Random(seed), []
+    for item in range(count):
+        gold = generator.choice(labels)
+        for voter, accuracy in enumerate(accuracies):
+            is_right = generator.random() < accuracy
+            label = gold if is_right else generator.choice([x for x in labels if x != gold])
+            votes.append(Vote(f"item-{item}", f"voter-{voter}", label, gold))
+    return votes
+
+
+def as_vote_file(votes, separator=","):
+    return "".join(separator.join(r) + "\n" for r in [("item", "worker", "label", "gold"), *votes])

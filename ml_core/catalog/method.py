@@ -39,7 +39,7 @@ class Method:
     # Import paths, so that listing the catalog loads no learning code.
     function_path: str
     result_path: str
-    reads: Literal["records", "trees"] = "records"
+    reads: Literal["records", "trees", "votes"] = "records"
 
     @property
     def function(self) -> Callable[..., Any]:

@@ -1,10 +1,11 @@
 """Every method, by name."""
 
-from ml_core.catalog import classification, parsing
+from ml_core.catalog import classification, parsing, weak
 from ml_core.catalog.method import Method
 from ml_core.errors import InputError
 
-METHODS = {method.name: method for family in (classification, parsing) for method in family.METHODS}
+_FAMILIES = (classification, parsing, weak)
+METHODS = {method.name: method for family in _FAMILIES for method in family.METHODS}
 
 
 def find_method(name: str) -> Method:

@@ -52,9 +52,11 @@ def predict(arguments: argparse.Namespace) -> None:
     from ml_core.cli.progress_bars import progress_bars
 
     reader = RecordReader(arguments.file, _read_options(arguments))
-    for _ in reader:  # a fault late in the file must not leave half an answer
+    method = runner.method_of(arguments.model)
+    # A fault late in the file must not leave half an answer. Votes are read whole anyway.
+    for _ in () if method.reads == "votes" else reader:
         pass
-    model = runner.load(arguments.model)
+    model = method.result_class.read_files(arguments.model)
     with progress_bars() as progress:
         sys.stdout.writelines(model.predict_file(reader, progress))
     _print_notes(reader)

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, TypeVar
 
 from ml_core.data.columns import Roles, assign_roles, is_value, text_name_among
 from ml_core.data.delimited import read_delimited
@@ -28,6 +28,8 @@ TABLE_FORMATS = (".csv", ".tsv", ".tab")
 JSON_FORMATS = (".json", ".jsonl", ".ndjson")
 LINE_FORMATS = (".txt", ".text", "")
 READABLE_FORMATS = (*TABLE_FORMATS, ".xlsx", *JSON_FORMATS, *LINE_FORMATS, *conllu.EXTENSIONS)
+
+T = TypeVar("T")
 
 
 class RecordReader:
@@ -55,9 +57,7 @@ class RecordReader:
         self._other_sheets: list[str] = []
 
     def __iter__(self) -> Iterator[Record]:
-        holds_trees = self.holds_trees
-        with self._errors_explained(), open_bytes(self.path) as stream, ExitStack() as opened:
-            table = self._table(stream, opened, holds_trees)
+        with self.table() as table:
             sample = list(islice(table.rows, SAMPLE_ROWS))
             used = {name for row in sample for name in row.values}
             self.columns = [
@@ -68,7 +68,16 @@ class RecordReader:
             if not sample:
                 raise InputError("there are no messages in it.")
             self.roles = assign_roles(self.columns, sample, self.options)
-            yield from self._records(chain(sample, table.rows), self.roles, stream, table.is_keyed)
+            yield from self._records(chain(sample, table.rows), self.roles, table.is_keyed)
+
+    @contextmanager
+    def table(self) -> Iterator[Table]:
+        """Open the rows as they are, for a file that holds no texts. Errors will name the file."""
+        holds_trees = self.holds_trees
+        with self._errors_explained(), open_bytes(self.path) as stream, ExitStack() as opened:
+            table = self._table(stream, opened, holds_trees)
+            table.rows = self._within_limits(table.rows, stream)
+            yield table
 
     @functools.cached_property
     def holds_trees(self) -> bool:
@@ -83,10 +92,7 @@ class RecordReader:
             yield from split_records(self)
             return
         with self._errors_explained(), open_bytes(self.path) as stream, self._text(stream) as text:
-            for position, sentence in enumerate(conllu.parse(text)):
-                if position % 100 == 0:
-                    self._check_size(position, stream)
-                yield sentence
+            yield from self._within_limits(conllu.parse(text), stream)
 
     def error_at(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, {self._row_word} {line}: {problem}")
@@ -132,13 +138,9 @@ class RecordReader:
         self.encoding = text.encoding
         return text
 
-    def _records(
-        self, rows: Iterator[Row], roles: Roles, stream: BinaryIO, is_keyed: bool
-    ) -> Iterator[Record]:
+    def _records(self, rows: Iterator[Row], roles: Roles, is_keyed: bool) -> Iterator[Record]:
         count = 0
-        for position, (line, values, nested) in enumerate(rows):
-            if position % 100 == 0:
-                self._check_size(position, stream)
+        for line, values, nested in rows:
             if roles.text in nested:
                 problem = "holds a list or an object, not a message. Choose another (--text-column)"
                 raise RowError(line, f'"{roles.text}" {problem}.')
@@ -157,12 +159,14 @@ class RecordReader:
         if not count:
             raise InputError(f'the column "{roles.text}" is empty. Choose another (--text-column).')
 
-    def _check_size(self, rows_before: int, stream: BinaryIO) -> None:
-        if rows_before >= MAX_ROWS or stream.tell() > MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"it has over {MAX_ROWS:,} rows or {MAX_UNPACKED_BYTES // 10**9} GB. Split it."
-            )
-        self.bytes_read = os.lseek(stream.fileno(), 0, os.SEEK_CUR)  # on disk, even when packed
+    def _within_limits(self, rows: Iterator[T], stream: BinaryIO) -> Iterator[T]:
+        for position, row in enumerate(rows):
+            if position % 100 == 0:
+                if position >= MAX_ROWS or stream.tell() > MAX_UNPACKED_BYTES:
+                    limits = f"{MAX_ROWS:,} rows or {MAX_UNPACKED_BYTES // 10**9} GB"
+                    raise InputError(f"it has over {limits}. Split it.")
+                self.bytes_read = os.lseek(stream.fileno(), 0, os.SEEK_CUR)  # even when packed
+            yield row
 
     def _leave_out(self, line: int, values: dict[str, str], roles: Roles) -> None:
         stray = values.get(roles.id or "", "")

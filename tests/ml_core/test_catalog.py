@@ -7,7 +7,7 @@ from ml_core.catalog.methods import METHODS
 from ml_core.data.readers import RecordReader
 from ml_core.data.tables import ReadOptions
 from ml_core.errors import InputError
-from tests.invented import as_conllu, as_csv, messages, trees
+from tests.invented import as_conllu, as_csv, as_vote_file, crowd, messages, trees
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
@@ -15,6 +15,8 @@ def test_every_method_runs_repeatably_and_reloads(method, file, tmp_path, tiny_e
     def invent(name, seed, is_labelled):
         if method.reads == "trees":
             return file(f"{name}.conllu", as_conllu(trees(20, seed)))
+        if method.reads == "votes":
+            return file(f"{name}.csv", as_vote_file(crowd(30, [0.9, 0.7, 0.6], seed)))
         return file(f"{name}.csv", as_csv(messages(60, seed), is_labelled))
 
     inputs = {e.name: invent(e.name, seed, e.labelled) for seed, e in enumerate(method.inputs)}
@@ -27,7 +29,8 @@ def test_every_method_runs_repeatably_and_reloads(method, file, tmp_path, tiny_e
     reloaded = runner.load(tmp_path / "a")
     dev = runner.read_input(method, inputs["dev"], True, ReadOptions())
     assert reloaded.evaluate(dev) == first.metrics
-    assert dev[-1].id in "".join(reloaded.predict_file(RecordReader(inputs["dev"])))
+    last = dev[-1].item if method.reads == "votes" else dev[-1].id
+    assert last in "".join(reloaded.predict_file(RecordReader(inputs["dev"])))
 
 
 @pytest.fixture

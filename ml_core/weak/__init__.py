@@ -1,0 +1,1 @@
+"""Learning from labels that may be wrong."""
