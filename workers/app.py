@@ -18,6 +18,7 @@ HANDLERS: dict[str, str] = {
     Kind.IMPORT: "workers.imports:run_import",
     Kind.ENCODE: "workers.encode:run_encode",
     Kind.FIT: "workers.fit:run_fit",
+    Kind.RECOUNT: "workers.recount:run_recount",
     Kind.PARSE: "workers.parse:run_parse",
     Kind.CURVE: "workers.slow_parsing:run_curve",
     Kind.TUNE: "workers.slow_parsing:run_tune",

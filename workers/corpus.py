@@ -38,7 +38,8 @@ class Corpus:
 
     def __init__(self, project: Project) -> None:
         self._trees = trees_of(project).order_by("item__row_key")
-        annotated = self._trees.filter(state__in=_ANNOTATED)
+        self._counted = self._trees.filter(is_left_out=False)
+        annotated = self._counted.filter(state__in=_ANNOTATED)
         latest_first = (F("revision").desc(nulls_last=True), "item__row_key")
         train = _read(annotated.filter(item__use=Use.TRAIN).order_by(*latest_first), _TRAIN_WORDS)
         source = _read(annotated.filter(item__use=Use.SOURCE), _SOURCE_WORDS)
@@ -46,14 +47,14 @@ class Corpus:
         self._held_out_texts = list(held_out.values_list("text", flat=True))
         edited = self._trees.filter(item__use__in=HELD_OUT).exclude(revision=None)
         self._held_out_texts += [sentence.text for tree in edited for sentence in tree.sentences]
-        finished_first = self._trees.order_by("-item__label", "item__row_key")
+        finished_first = self._counted.order_by("-item__label", "item__row_key")
         self.test = _read(finished_first.filter(item__use=Use.TEST), _HELD_OUT_WORDS)
-        # What the parser must not learn from, for being nearly a held-out sentence.
-        self.withheld: list[Entry] = []
+        # What the parser must not learn from, for being left out or nearly a held-out sentence.
+        self.withheld = _read(self._trees.filter(is_left_out=True), _TRAIN_WORDS)
         self.train, self.source = self._without_leaks(train), self._without_leaks(source)
 
     def dev(self) -> list[Entry]:
-        finished = self._trees.filter(item__use=Use.DEV, state=TreeState.FINISHED)
+        finished = self._counted.filter(item__use=Use.DEV, state=TreeState.FINISHED)
         return _read(finished, _HELD_OUT_WORDS)
 
     def candidates(self, turn: int) -> list[Entry]:

@@ -8,13 +8,16 @@ from django.db.models import Max
 from django.utils import timezone
 
 from ml_core.active.loop import Labels, Round
+from ml_core.active.mistakes import likely_mistakes
 from ml_core.classify.decisions import outcomes_of, priority
 from webapp.annotation.leases import replace_queue
 from webapp.annotation.models import Lease
+from webapp.annotation.votes import replace_doubts
 from webapp.jobs.attempts import Attempt
 from webapp.learning.curve import MIN_TEST_ITEMS, CurvePoint
 from webapp.learning.models import ModelVersion
 from webapp.projects.models import ASKED, Project, Use
+from webapp.review import weighing
 from workers.pool import Pool, pool_of
 
 QUEUE_LENGTH = 50
@@ -26,6 +29,10 @@ def run_fit(attempt: Attempt) -> None:
     project = attempt.job.project
     if not project.item_count:
         return
+    if changes := weighing.weigh(project):
+        with attempt.saving():
+            project.lock()
+            weighing.apply(changes)
     pool = pool_of(project)
     labels = _labels(project, pool)
     latest = pool.loop.refit(labels)
@@ -39,11 +46,13 @@ def run_fit(attempt: Attempt) -> None:
         label_count=len(latest.labels) if latest.fit else 0,
         basis=pool.basis,
         ranking=_ranking(pool, latest, labels),
-        confirmed=_confirmed(pool, labels),
+        confirmed=_confirmed(pool, labels, weighing.alarms(project)),
     )
     version.test_count, version.curve = _test(project, pool, latest)
+    doubts = _doubts(pool, latest)
     with attempt.saving():
         replace_queue(project, pool.asked.ids[queue].tolist())
+        replace_doubts(project, doubts)
         version.number = project.versions.aggregate(last=Max("number", default=0))["last"] + 1
         version.save()
         project.versions.filter(number__lte=version.number - _VERSIONS_KEPT).delete()
@@ -76,13 +85,22 @@ def _ranking(pool: Pool, latest: Round, labels: Labels) -> list[tuple[int, float
     ]
 
 
-def _confirmed(pool: Pool, labels: Labels) -> list[int]:
+def _confirmed(pool: Pool, labels: Labels, alarms: dict[int, str]) -> list[int]:
     """Return what people have called urgent: the highest level first, and in it the latest."""
     label_set = pool.loop.label_set
+    highest = pool.asked.labels(label_set, [(pk, label, None) for pk, label in alarms.items()])
+    labels = {row: highest.get(row, span) for row, span in labels.items()}
     priorities = priority(label_set, np.eye(len(label_set.names)))
     said = {row: priorities[span.start] for row, span in labels.items() if priorities[span.start]}
     order = sorted(said, key=said.__getitem__)[::-1]
     return pool.asked.ids[order[:RANKING_LENGTH]].tolist()
+
+
+def _doubts(pool: Pool, latest: Round) -> dict[int, bool]:
+    """Held-out labels are never doubted: correcting them to suit the model would flatter it."""
+    is_urgency = pool.loop.label_set.is_urgency
+    mistakes = likely_mistakes(pool.loop.label_set, latest).items()
+    return {int(pool.asked.ids[row]): is_urgency and bool(outcome) for row, outcome in mistakes}
 
 
 def _test(project: Project, pool: Pool, latest: Round) -> tuple[int, list[dict[str, float]]]:

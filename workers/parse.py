@@ -15,6 +15,7 @@ from ml_core.parsing.guesses import guesses
 from ml_core.parsing.parser import Parser
 from webapp.annotation.leases import replace_queue
 from webapp.annotation.models import Lease
+from webapp.annotation.votes import replace_doubts
 from webapp.jobs.attempts import Attempt
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
@@ -61,6 +62,7 @@ def run_parse(attempt: Attempt) -> None:
         project.lock()
         state.save()
         _store(project, suggestions, queue)
+        replace_doubts(project, _still_doubted(project, report))
         parser_reports.keep(project, snapshot)
         _ask_for_more(project, report)
     if replaced:
@@ -109,6 +111,11 @@ def _store(project: Project, suggestions: list[Suggestion], queue: list[int]) ->
     Suggestion.objects.bulk_create(current.values())
     questioned = {pk for pk, s in current.items() if any(word["isAsked"] for word in s.words)}
     replace_queue(project, [item for item in queue if item in current], questioned)
+
+
+def _still_doubted(project: Project, report: Report) -> dict[int, bool]:
+    trees = trees_of(project).in_bulk([arc.item for arc in report.disputes])
+    return {arc.item: False for arc in report.disputes if trees[arc.item].token == arc.token}
 
 
 def _ask_for_more(project: Project, report: Report) -> None:

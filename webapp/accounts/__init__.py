@@ -1,1 +1,1 @@
-"""People, and the one-time links that let them in."""
+"""Accounts, signing in, and the links that let people join."""

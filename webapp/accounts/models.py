@@ -16,9 +16,19 @@ class User(AbstractUser):
 
 
 class Invitation(models.Model):
-    """A link that works once. Without a project, it makes the installation's first account."""
+    """A link that lets people in. Without a project, it makes the installation's first account."""
 
     token_hash = models.CharField(max_length=64, unique=True)
-    project = models.ForeignKey("projects.Project", models.CASCADE, null=True)
+    seed = models.CharField(max_length=32, blank=True)  # with the secret key, it gives the token
+    project = models.ForeignKey("projects.Project", models.CASCADE, "invitations", null=True)
     role = models.CharField(max_length=16, blank=True)
+    is_reusable = models.BooleanField(default=False)
+    needs_admission = models.BooleanField(default=False)
     expires_at = models.DateTimeField()
+
+
+class Knock(models.Model):
+    """A recent try at signing in or joining, kept for the throttle."""
+
+    key = models.BigIntegerField(db_index=True)  # a digest of a name, an address or both
+    expires_at = models.DateTimeField(db_index=True)

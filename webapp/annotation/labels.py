@@ -1,30 +1,64 @@
-"""From an item's annotations to its one current label."""
+"""From a message's annotations to its one label: a reviewer's, the informants', or a file's."""
 
-from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery, Value
+from collections.abc import Collection, Iterable
+
+from django.db.models import OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 
-from webapp.annotation.models import Action, Annotation
+from ml_core.data.labels import is_urgent
+from ml_core.weak.aggregation import majority
+from webapp.annotation.models import Action, Annotation, Vote
+from webapp.annotation.votes import follow_up, tallies
+from webapp.config import sql
 from webapp.projects.models import ASKED, Item, Project, Use
 
 
-def standing(action: Action) -> QuerySet[Annotation]:
-    """Return the annotations of one kind that have not been undone."""
-    return Annotation.objects.filter(action=action, undone_by=None)
+def settle(project: Project, item_ids: Collection[int]) -> None:
+    """Where votes differ the majority stands, until the next refit has weighed them."""
+    unvoted = []
+    for tally in tallies(item_ids):
+        if tally.decision:
+            _give(tally.item, Annotation.objects.get(pk=tally.decision).label)
+        elif tally.votes:
+            _give(tally.item, majority(tally.labels, project.label_set.names))
+        else:
+            unvoted.append(tally.item)
+        follow_up(project, tally)
+    if unvoted:
+        items = Item.objects.filter(pk__in=unvoted)
+        items.update(is_informants_label=False)
+        label_from_files(items)
 
 
-def settle_labels(items: QuerySet[Item]) -> None:
-    """Give each item its latest informant's label, else its file's, else one of its copies'."""
-    labels = standing(Action.LABEL).order_by("-pk").values("label")
-    informants = labels.filter(item=OuterRef("pk"), upload=None)
-    from_files = labels.filter(item=OuterRef("pk"), upload__imported_at__isnull=False)
-    from_copies = labels.filter(
+def _give(item: int, label: str) -> None:
+    sql.execute(
+        """UPDATE projects_item SET label = %(label)s, is_informants_label = true
+           WHERE id = %(item)s AND NOT (label = %(label)s AND is_informants_label)""",
+        label=label,
+        item=item,
+    )
+
+
+def label_from_files(items: QuerySet[Item]) -> None:
+    """Give each item that no informant has labelled its file's label, or else a copy's."""
+    given = Annotation.objects.filter(action=Action.LABEL, upload__imported_at__isnull=False)
+    labels = given.order_by("-pk").values("label")
+    own = labels.filter(item=OuterRef("pk"))
+    of_copies = labels.filter(
         item__project=OuterRef("project"),
         item__fingerprint=OuterRef("fingerprint"),
         item__use=Use.COPY,
-        upload__imported_at__isnull=False,
     )
-    latest = [Subquery(found[:1]) for found in (informants, from_files, from_copies)]
-    items.update(label=Coalesce(*latest, Value("")), is_informants_label=Exists(informants))
+    latest = Coalesce(Subquery(own[:1]), Subquery(of_copies[:1]), Value(""))
+    items.filter(is_informants_label=False).update(label=latest)
+
+
+def grades(project: Project, answers: QuerySet[Vote]) -> Iterable[float]:
+    """Urgency is right if it is on the right side of urgent: careful people differ by a level."""
+    side = is_urgent if project.label_set.is_urgency else str
+    return [
+        side(given) == side(right) for given, right in answers.values_list("label", "item__label")
+    ]
 
 
 def labelled_count(project: Project) -> int:
@@ -32,11 +66,11 @@ def labelled_count(project: Project) -> int:
 
 
 def labels_in_use(project: Project) -> set[str]:
+    """An outvoted label is in use too, since it may yet win."""
     labelled = Item.objects.filter(project=project, use__in=Use.values, label__gt="")
-    return set(labelled.values_list("label", flat=True).distinct())
-
-
-def label_counts(project: Project) -> dict[int, int]:
-    """Return how many messages each informant has labelled, by user id."""
-    given = standing(Action.LABEL).filter(item__project=project, author__isnull=False)
-    return dict(given.values_list("author").annotate(Count("item", distinct=True)))
+    votes = Vote.objects.filter(member__project=project)
+    return {
+        label
+        for rows in (labelled, votes)
+        for label in rows.values_list("label", flat=True).distinct()
+    }

@@ -1,73 +1,70 @@
+"""The labelling page for messages."""
+
 import json
 from typing import Any
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
-from django.views.decorators.http import require_POST
 
-from ml_core.data.text import digest, direction
-from webapp.annotation.answers import Answer, record
-from webapp.annotation.deliveries import Delivery, reply_to
-from webapp.annotation.labels import standing
-from webapp.annotation.leases import LEASE_TIME, Hand
-from webapp.annotation.models import Action
+from ml_core.data.text import direction
+from webapp.annotation.answers import LabelAnswer, record
+from webapp.annotation.desks import Delivery, Desk, Shown
+from webapp.annotation.leases import Hand, Sizes
+from webapp.annotation.masking import as_seen_by
+from webapp.annotation.votes import vote_count
 from webapp.config import sql
-from webapp.projects.choices import KEYS, URGENCY_GUIDELINES
+from webapp.projects.choices import KEYS, urgency_guidelines
 from webapp.projects.models import Membership
+
+SIZES = Sizes(least=8, usual=24, shaky=60, offline=200)
 
 
 def label(request: HttpRequest, member: Membership) -> HttpResponse:
-    project = member.project
-    given = standing(Action.LABEL).filter(author=member.user_id, item__project=project)
-    start = {
-        "url": reverse("answers", args=[project.pk]),
-        "user": member.user_id,
-        "labelled": given.count(),
-        "leaseSeconds": LEASE_TIME.total_seconds(),
-        **_exchange(request, member, Delivery[Answer](user=member.user_id, refill=True)),
-    }
+    project, choices = member.project, member.project.choices
     context = {
         "member": member,
-        "start": start,
-        "keyed_choices": list(zip(KEYS, project.choices, strict=False)),
-        "guidelines": project.guidelines or ("" if project.own_labels else URGENCY_GUIDELINES),
+        "start": DESK.start(request, member, done=vote_count(member)),
+        "keyed_choices": list(zip(KEYS, choices, strict=False)),
+        "exemplified": [choice for choice in choices if choice.examples],
+        "guidelines": project.guidelines or ("" if project.own_labels else urgency_guidelines()),
     }
     return render(request, "annotation/label.html", context)
 
 
-@require_POST
-def answers(request: HttpRequest, member: Membership) -> HttpResponse:
-    return reply_to(request, member, Delivery[Answer], _exchange)
+def answers(request: HttpRequest, member: Membership, is_late: bool = False) -> HttpResponse:
+    return DESK.answers(request, member, is_late)
 
 
-@transaction.atomic
-def _exchange(
-    request: HttpRequest, member: Membership, delivery: Delivery[Answer]
-) -> dict[str, Any]:
-    member.project.lock()
-    hand = Hand(member, device=digest(request.session.session_key or ""))
-    reply: dict[str, Any] = {"refused": record(hand, delivery.answers)}
-    if delivery.leaving:
-        hand.let_lapse()
-    if delivery.refill:
-        reply["items"] = _shown(hand.refill())
-    return reply
-
-
-def _shown(item_ids: list[int]) -> list[dict[str, Any]]:
-    """Return what an informant sees: never the model's guess, or whether it is held out."""
+def _shown(hand: Hand, item_ids: list[int], held: set[int]) -> Shown:
+    """Return what an informant sees: never the model's guess or anyone's label, nor whether an
+    item is held out or a check."""
+    member = hand.member
     rows = sql.select(
-        "SELECT id, text, CAST(meta AS TEXT) FROM projects_item "
-        f"WHERE id IN {sql.integer_list(item_ids)}"
+        f"""SELECT item.id, text, CAST(meta AS TEXT), label, explanation FROM projects_item item
+            LEFT JOIN annotation_question ON item_id = item.id AND purpose = 'practice'
+            WHERE item.id IN {sql.integer_list(set(item_ids) - held)}"""
     )
-    return [
-        {
-            "id": pk,
-            "text": text,
+    shown: dict[int, dict[str, Any]] = {pk: {"id": pk} for pk in item_ids}
+    for pk, text, meta, label, explanation in rows:
+        shown[pk] |= {
+            "text": as_seen_by(member, text),
             "direction": direction(text),
-            "translation": json.loads(meta).get("translation", ""),
+            "translation": as_seen_by(member, json.loads(meta).get("translation", "")),
         }
-        for pk, text, meta in sorted(rows, key=lambda row: item_ids.index(row[0]))
-    ]
+        if label and explanation is not None:
+            shown[pk]["practice"] = {
+                "labels": _meanings(member, label),
+                "explanation": as_seen_by(member, explanation),
+            }
+    return list(shown.values())
+
+
+def _meanings(member: Membership, label: str) -> list[str]:
+    """A file's "urgent" stands for two of the buttons."""
+    label_set = member.project.label_set
+    return [label_set.names[place] for place in label_set.spans([label])[0]]
+
+
+DESK = Desk(
+    Delivery[LabelAnswer], SIZES, lambda hand, answers: {"refused": record(hand, answers)}, _shown
+)

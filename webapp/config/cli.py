@@ -36,6 +36,7 @@ def _start(arguments: argparse.Namespace) -> None:
     # Phones reach a laptop by whatever name or address their network gives it.
     hosts = f"localhost,[::1],127.0.0.1,{arguments.host}" if is_loopback else "*"
     os.environ.setdefault("DRAGOMAN_ALLOWED_HOSTS", hosts)
+    os.environ["DRAGOMAN_HOST"] = arguments.host
     _set_up_django(arguments.data_dir)
     from webapp.config.server import serve
 

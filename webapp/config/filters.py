@@ -1,8 +1,12 @@
 """Filters that every template can use."""
 
+import segno
 from django import template
+from django.utils.safestring import mark_safe
 
 from ml_core.data.text import direction
+from webapp.annotation.masking import as_seen_by
+from webapp.projects.models import Membership
 
 register = template.Library()
 register.filter(direction)
@@ -12,6 +16,20 @@ register.filter(direction)
 def points(score: float) -> int:
     """Show a score from 0 to 1 out of 100."""
     return round(100 * score)
+
+
+@register.filter
+def seen_by(text: str, member: Membership) -> str:
+    return as_seen_by(member, text)
+
+
+@register.filter
+def qr_code(link: str) -> str:
+    """Dark on white in any theme, since not every camera reads the reverse."""
+    drawn = segno.make_qr(link).svg_inline(
+        omitsize=True, light="#fff", svgclass="qr", title="QR code"
+    )
+    return mark_safe(drawn.replace("<svg", '<svg role="img"', 1))
 
 
 @register.filter

@@ -13,6 +13,7 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ml_core.errors import InputError
 from webapp.accounts.invitations import invite_first_account
+from webapp.config.addresses import in_a_url, on_the_network
 from webapp.config.asgi import application
 from webapp.jobs.supervisor import supervised_workers
 from webapp.projects.query_plans import assume_large_projects
@@ -59,8 +60,10 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _announce(host: str, port: int) -> None:
     name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    site = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+    site = f"http://{in_a_url(name)}:{port}"
     print(f"Dragoman is running at {site}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
+    for address in on_the_network(host):
+        print(f"Phones on the same network reach it at http://{address}:{port}/")
     if token := invite_first_account():
         link = site + reverse("join", args=[token])
         print(f"\nOpen this one-time link to make the first account:\n\n  {link}\n")

@@ -15,9 +15,15 @@ def _listed(variable: str, default: str) -> list[str]:
     return [entry.strip() for entry in (os.environ.get(variable) or default).split(",")]
 
 
+def _let_the_service_worker_see_all(headers: dict[str, str], path: str, url: str) -> None:
+    if url.endswith("/service_worker.js"):
+        headers["Service-Worker-Allowed"] = "/"
+
+
 DATA_DIR = data_folder.create(data_folder.locate())
 SECRET_KEY = data_folder.secret_key(DATA_DIR)
 DEBUG = False
+HOST = os.environ.get("DRAGOMAN_HOST", "127.0.0.1")  # `start` sets it from --host
 ALLOWED_HOSTS = _listed("DRAGOMAN_ALLOWED_HOSTS", "localhost,127.0.0.1,[::1]")
 
 # Leads choose from this list, so no form can make a worker read a path or fetch a model.
@@ -62,14 +68,17 @@ INSTALLED_APPS = [
     "webapp.annotation",
     "webapp.learning",
     "webapp.treebank",
+    "webapp.languages",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.config.middleware.keep_pages_private",
+    "webapp.languages.middleware.choose_language",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "webapp.accounts.middleware.finish_signing_out",
     "webapp.config.middleware.refuse_large_bodies",
     "webapp.config.middleware.SignInRequired",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -89,7 +98,9 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "webapp.config.filters",
+                "webapp.languages.tags",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -102,6 +113,7 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_PACKAGE / "static"]
 WHITENOISE_USE_FINDERS = True  # no build step
+WHITENOISE_ADD_HEADERS_FUNCTION = _let_the_service_worker_see_all
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 
@@ -112,9 +124,23 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 TIME_ZONE = "UTC"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [
+    ("en", "English"),
+    ("fr", "Français"),
+    ("es", "Español"),
+    ("ht", "Kreyòl ayisyen"),
+    ("sw", "Kiswahili"),
+    ("tl", "Tagalog"),
+    ("si", "සිංහල"),
+    ("or", "ଓଡ଼ିଆ"),
+    ("ar", "العربية"),
+]
+LOCALE_PATHS = [str(_PACKAGE / "languages" / "locale")]
 
 LOGGING = {
     "version": 1,

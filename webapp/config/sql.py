@@ -22,6 +22,13 @@ def execute(statement: str, **values: object) -> int:
         return cursor.rowcount
 
 
+def execute_each(statement: str, rows: list[dict[str, Any]]) -> None:
+    """Run a statement for each set of values, whose times are `stored` already."""
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(statement, rows)
+
+
 def select(statement: str, **values: object) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, _adapted(values))
@@ -41,10 +48,22 @@ def _lookup(table: str, columns: tuple[str, ...]) -> str:
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    names, slots = ", ".join(f'"{column}"' for column in columns), ", ".join(["%s"] * len(columns))
     with connection.cursor() as cursor:
-        statement = f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots})'
-        cursor.executemany(statement, list(rows))
+        cursor.executemany(_insertion(model, tuple(columns)), list(rows))
+
+
+def add(model: type[Model], **row: object) -> int | None:
+    """Insert one row and return its id. If a constraint says that it is there, return None."""
+    with connection.cursor() as cursor:
+        statement = f"{_insertion(model, tuple(row))} ON CONFLICT DO NOTHING RETURNING id"
+        cursor.execute(statement, list(_adapted(row).values()))
+        return next((pk for (pk,) in cursor.fetchall()), None)
+
+
+@functools.cache
+def _insertion(model: type[Model], columns: tuple[str, ...]) -> str:
+    names, slots = ", ".join(f'"{column}"' for column in columns), ", ".join(["%s"] * len(columns))
+    return f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots})'
 
 
 def integer_list(numbers: Iterable[int]) -> str:

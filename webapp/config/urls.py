@@ -1,37 +1,51 @@
+from collections.abc import Callable
 from functools import partial
 
-from django.contrib.auth import views as auth
 from django.urls import include, path
+from django.views.decorators.gzip import gzip_page
 
 from webapp.accounts import views as accounts
+from webapp.annotation import past_views as past
 from webapp.annotation import views as annotation
 from webapp.config.health import healthz
 from webapp.jobs import views as jobs
 from webapp.learning import views as learning
+from webapp.people import views as people
+from webapp.projects import access
 from webapp.projects import upload_views as uploads
 from webapp.projects import views as projects
-from webapp.projects.access import View, by_kind, for_leads, for_members
+from webapp.projects.access import View, by_kind, in_english
 from webapp.projects.forms import NewProjectForm, SettingsForm
 from webapp.projects.models import ProjectKind
+from webapp.review import trust_views as trust
+from webapp.review import views as review
 from webapp.treebank import annotation_views as annotating
 from webapp.treebank import views as treebank
 from webapp.treebank.forms import NewTreebankForm, TreebankSettingsForm
 
-_for_members: list[tuple[str, View, str]] = [
+Routes = list[tuple[str, View, str]]
+
+_answers = by_kind(messages=annotation.answers, treebank=annotating.answers)
+_for_members: Routes = [
     ("", learning.overview, "overview"),
-    ("label/", by_kind(messages=annotation.label, treebank=annotating.editor), "label"),
-    ("label/quick/", by_kind(treebank=annotating.quick), "quick"),
-    (
-        "label/answers/",
-        by_kind(messages=annotation.answers, treebank=annotating.answers),
-        "answers",
-    ),
+    ("label/", gzip_page(by_kind(messages=annotation.label, treebank=annotating.editor)), "label"),
+    ("label/quick/", gzip_page(by_kind(treebank=annotating.quick)), "quick"),
+    ("label/answers/", _answers, "answers"),
+    ("past/", gzip_page(past.past), "past"),
+    ("past/credit/", past.credit, "credit"),
+    ("past/<int:item_id>/", past.correct, "correct"),
+    ("past/<int:item_id>/tree/", by_kind(treebank=annotating.own_sentence), "own-sentence"),
 ]
-_for_leads: list[tuple[str, View, str]] = [
+_for_reviewers: Routes = [
+    ("review/", review.review, "review"),
+    ("items/<int:item_id>/", review.item, "item"),
+    ("items/<int:item_id>/question/", review.question, "question"),
+    ("sentences/<int:item_id>/", by_kind(treebank=annotating.sentence), "sentence"),
+]
+_for_leads: Routes = [
     ("panels/<slug:name>/", learning.panel, "panel"),
     ("ranking/", by_kind(messages=learning.ranking), "ranking"),
     ("sentences/", by_kind(treebank=treebank.sentences), "sentences"),
-    ("sentences/<int:item_id>/", by_kind(treebank=annotating.sentence), "sentence"),
     ("tuning/", by_kind(treebank=treebank.tuning), "tuning"),
     ("import/", uploads.choose, "import"),
     ("import/<int:upload_id>/", uploads.preview, "preview"),
@@ -42,7 +56,17 @@ _for_leads: list[tuple[str, View, str]] = [
         by_kind(messages=projects.download, treebank=treebank.download),
         "download",
     ),
-    ("people/", accounts.people, "people"),
+    ("export/votes/", trust.votes, "votes"),
+    ("export/credits/", trust.credits, "credits"),
+    ("trust/", trust.trust, "trust"),
+    ("trust/questions/", trust.draw_questions, "draw-questions"),
+    ("people/", people.people, "people"),
+    ("people/<int:member_id>/", people.person, "person"),
+    ("people/<int:member_id>/admit/", people.admit, "admit"),
+    ("people/<int:member_id>/remove/", people.remove, "remove"),
+    ("people/<int:member_id>/reset/", people.reset_link, "reset-link"),
+    ("links/<int:invitation_id>/revoke/", people.revoke, "revoke"),
+    ("settings/wording/", projects.wording, "wording"),
     (
         "settings/",
         by_kind(
@@ -53,9 +77,16 @@ _for_leads: list[tuple[str, View, str]] = [
     ),
     ("jobs/<int:job_id>/retry/", jobs.retry, "retry"),
 ]
-in_project = [
+_guarded: dict[Callable[[View], View], Routes] = {
+    access.for_members: _for_members,
+    access.for_key_holders: [("label/late/", _answers, "late-answers")],
+    access.for_joiners: [("waiting/", accounts.waiting, "waiting")],
+    access.for_reviewers: _for_reviewers,
+    access.for_leads: _for_leads,
+}
+_in_project = [
     path(route, guard(view), name=name)
-    for guard, routes in ((for_members, _for_members), (for_leads, _for_leads))
+    for guard, routes in _guarded.items()
     for route, view, name in routes
 ]
 
@@ -65,10 +96,13 @@ urlpatterns = [
     path("", projects.home, name="home"),
     path("healthz", healthz, name="healthz"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
-    path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
+    path("sign-out/", accounts.sign_out, name="sign-out"),
     path("join/<slug:token>/", accounts.join, name="join"),
-    path("projects/new/", projects.create, _NEW_MESSAGES, name="create"),
-    path("projects/new-treebank/", projects.create, _NEW_TREEBANK, name="create-treebank"),
+    path("reset/<str:token>/", accounts.reset, name="reset"),
+    path("projects/new/", in_english(projects.create), _NEW_MESSAGES, name="create"),
+    path(
+        "projects/new-treebank/", in_english(projects.create), _NEW_TREEBANK, name="create-treebank"
+    ),
     path("projects/sample/", projects.sample, name="sample"),
-    path("projects/<int:project_id>/", include(in_project)),
+    path("projects/<int:project_id>/", include(_in_project)),
 ]

@@ -7,6 +7,7 @@ class Kind(models.TextChoices):
     IMPORT = "import", "Importing"
     ENCODE = "encode", "Encoding"
     FIT = "fit", "Training"
+    RECOUNT = "recount", "Counting the votes again"
     PARSE = "parse", "Training the parser"
     CURVE = "curve", "Tracing the learning curve"
     TUNE = "tune", "Fine-tuning"
@@ -17,6 +18,7 @@ QUEUES: dict[str, str] = {
     Kind.IMPORT: "files",
     Kind.ENCODE: "encode",
     Kind.FIT: "fast",
+    Kind.RECOUNT: "fast",
     Kind.PARSE: "parse",
     Kind.CURVE: "slow",
     Kind.TUNE: "slow",

@@ -7,7 +7,7 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 
 from webapp.jobs.live import group_name, relay
-from webapp.projects.models import Membership, Role
+from webapp.projects.models import Admission, Membership, Role
 
 
 class ProjectConsumer(AsyncWebsocketConsumer):
@@ -38,5 +38,7 @@ class ProjectConsumer(AsyncWebsocketConsumer):
 
     @database_sync_to_async
     def _is_lead(self, project_id: int) -> bool:
-        leads = Membership.objects.filter(project=project_id, role=Role.LEAD)
+        leads = Membership.objects.filter(
+            project=project_id, role=Role.LEAD, admission=Admission.ADMITTED
+        )
         return leads.filter(user=self.scope["user"].pk).exists()

@@ -15,7 +15,8 @@ from webapp.learning import curve
 from webapp.learning.models import ModelVersion
 from webapp.projects.choices import Choice
 from webapp.projects.held_out import ONE_IN
-from webapp.projects.models import Item, Project, ProjectKind, Use
+from webapp.projects.models import Admission, Item, Project, ProjectKind, Use
+from webapp.review.weighing import alarms
 
 Context = dict[str, Any]
 
@@ -36,6 +37,7 @@ class Ranked:
     percent: int | None  # the model's; None when it has no opinion
     label: Choice | None  # a person's
     copies: int
+    is_disputed: bool
 
 
 def _latest(project: Project) -> ModelVersion | None:
@@ -75,6 +77,11 @@ def status(project: Project) -> Context:
     }
 
 
+def joiners(project: Project) -> Context:
+    waiting = project.memberships.filter(admission=Admission.WAITING).select_related("user")
+    return {"waiting": waiting.order_by("pk")}
+
+
 def urgent(project: Project) -> Context:
     """Share the overview's few rows, so that neither people nor the model crowd out the other."""
     version = _latest(project) or ModelVersion()
@@ -101,14 +108,15 @@ def _rows(project: Project, probabilities: Mapping[int, float | None]) -> list[R
         use=Use.COPY, fingerprint__in=[i.fingerprint for i in items.values()]
     )
     copy_counts = dict(copies.values_list("fingerprint").annotate(Count("pk")))
-    choices = project.choices_by_name
+    choices, disputed = project.choices_by_name, alarms(project, list(items))
     return [
         Ranked(
             item,
             # A model is never certain, so it never shows as 0% or 100%.
             None if probability is None else min(99, max(1, round(100 * probability))),
-            choices.get(item.label),
+            choices.get(disputed.get(item_id, item.label)),
             copy_counts.get(item.fingerprint, 0),
+            item_id in disputed,
         )
         for item_id, probability in probabilities.items()
         if (item := items.get(item_id))

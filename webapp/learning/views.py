@@ -1,22 +1,25 @@
 from collections.abc import Callable
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
 from ml_core.data.text import digest
 from webapp.learning import panels
+from webapp.projects.access import in_english
 from webapp.projects.models import Membership, Project, ProjectKind
 from webapp.treebank import panels as tree_panels
 
 # Each kind's panels, in order: a template, and what fills it.
 _PANELS: dict[str, dict[str, tuple[str, Callable[[Project], panels.Context]]]] = {
     ProjectKind.MESSAGES: {
+        "joiners": ("people/joiners.html", panels.joiners),
         "status": ("learning/status.html", panels.status),
         "urgent": ("learning/urgent.html", panels.urgent),
         "model": ("learning/model.html", panels.model),
     },
     ProjectKind.TREEBANK: {
+        "joiners": ("people/joiners.html", panels.joiners),
         "status": ("learning/status.html", panels.status),
         "parser": ("treebank/parser.html", tree_panels.parser),
         "progress": ("treebank/progress.html", tree_panels.progress),
@@ -24,24 +27,29 @@ _PANELS: dict[str, dict[str, tuple[str, Callable[[Project], panels.Context]]]] =
 }
 
 
-def overview(request: HttpRequest, member: Membership) -> HttpResponse:
+def overview(request: HttpRequest, member: Membership) -> HttpResponseBase:
     if not member.is_lead:
         return redirect("label", member.project_id)
-    shown = [_render_panel(member, name) for name in _PANELS[member.project.kind]]
+    return _overview(request, member)
+
+
+@in_english
+def _overview(request: HttpRequest, member: Membership) -> HttpResponse:
+    shown = [panel_of(member, name) for name in _PANELS[member.project.kind]]
     return render(request, "learning/overview.html", {"member": member, "panels": shown})
 
 
 def panel(request: HttpRequest, member: Membership, name: str) -> HttpResponse:
     if name not in _PANELS[member.project.kind]:
         raise Http404
-    panel = _render_panel(member, name)
+    panel = panel_of(member, name)
     # Replacing a panel with itself would drop the reader's selection and focus.
     if request.GET.get("shown") == panel["version"]:
         return HttpResponse(status=204)
     return render(request, "learning/panel.html", {"member": member, "panel": panel})
 
 
-def _render_panel(member: Membership, name: str) -> dict[str, str]:
+def panel_of(member: Membership, name: str) -> dict[str, str]:
     project = member.project
     template, gather = _PANELS[project.kind][name]
     html = render_to_string(template, {"project": project, **gather(project)})

@@ -65,13 +65,27 @@ def encoder_field(project: Project) -> forms.ChoiceField:
     )
 
 
-class SettingsForm(NewProjectForm):
+class PrivacyFields(forms.Form):
+    NAMES = ("consent", "shows_numbers")
+
+    consent = forms.CharField(
+        label="Consent text",
+        required=False,
+        max_length=5000,
+        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
+        help_text="People agree to this when they join. Leave it empty for ours, which comes in "
+        "their language.",
+    )
+    shows_numbers = forms.BooleanField(
+        label="Show phone numbers to informants and reviewers", required=False
+    )
+
+
+class SettingsForm(PrivacyFields, NewProjectForm):
     strategy = strategy_field(STRATEGIES)
 
     class Meta(NewProjectForm.Meta):
-        fields = ["name", "guidelines", "own_labels", "labels_are_ordered", "strategy", "encoder"]
-        help_texts = {"guidelines": "Informants see this below the buttons."}
-        widgets = {"guidelines": forms.Textarea({"rows": 4, "dir": "auto"})}
+        fields = [*NewProjectForm.Meta.fields, *PrivacyFields.NAMES, "strategy", "encoder"]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)

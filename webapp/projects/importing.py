@@ -12,7 +12,7 @@ from ml_core.data.readers import RecordReader
 from ml_core.data.records import Record
 from ml_core.data.tables import ReadOptions
 from ml_core.data.text import fingerprint
-from webapp.annotation.labels import settle_labels
+from webapp.annotation.labels import label_from_files
 from webapp.annotation.models import Action, Annotation
 from webapp.config import sql
 from webapp.jobs.attempts import Attempt
@@ -136,8 +136,8 @@ class MessageImport:
             originals = self.items.filter(
                 use__in=ASKED, label="", fingerprint__in=labelled_copies.values("fingerprint")
             )
-            settle_labels(relabelled)
-            settle_labels(originals)
+            label_from_files(relabelled)
+            label_from_files(originals)
 
     def _summary(self) -> str:
         added = sum(self.added[use] for use in (Use.TRAIN, Use.COPY, Use.SOURCE))

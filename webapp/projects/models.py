@@ -7,12 +7,25 @@ from django.db import connection, models
 from ml_core.catalog.strategies import DEFAULT_STRATEGY
 from ml_core.data.files import format_of
 from ml_core.data.labels import URGENCY, LabelSet, spelling_key
-from webapp.projects.choices import TWO_LEVEL_URGENT, URGENCY_CHOICES, Choice
+from webapp.projects.choices import Choice, two_level_urgent, urgency_choices
 
 
 class ProjectKind(models.TextChoices):
     MESSAGES = "messages"
     TREEBANK = "treebank"
+
+
+class Overlap(models.TextChoices):
+    """Which items get several labels."""
+
+    ALL = "all", "Every item"
+    SHARE = "share", "A random share of them"
+    DISPUTED = "disputed", "Those where people disagree, or the model doubts the label"
+
+
+class Aggregation(models.TextChoices):
+    DAWID_SKENE = "dawid-skene", "Dawid-Skene: reliable people count for more"
+    MAJORITY = "majority", "Majority: everyone counts the same"
 
 
 class Project(models.Model):
@@ -29,6 +42,19 @@ class Project(models.Model):
     strategy = models.CharField(max_length=32, default=DEFAULT_STRATEGY)
     is_sample = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    # By label, the lead's own "title", "guideline" and "examples" for it.
+    wordings = models.JSONField(default=dict, blank=True)
+    consent = models.TextField(blank=True, max_length=5000)
+    shows_numbers = models.BooleanField(default=False)
+    labels_wanted = models.PositiveSmallIntegerField(default=1)  # for the items that overlap
+    overlap = models.CharField(max_length=16, choices=Overlap, default=Overlap.ALL)
+    overlap_percent = models.PositiveSmallIntegerField(default=20)
+    aggregation = models.CharField(
+        max_length=16, choices=Aggregation, default=Aggregation.DAWID_SKENE
+    )
+    check_every = models.PositiveSmallIntegerField(default=10)
+    pass_mark = models.PositiveSmallIntegerField(default=70)
 
     # An import ends by setting all of these at once. Items past `last_item_id` do not count yet.
     last_item_id = models.BigIntegerField(default=0)
@@ -49,12 +75,12 @@ class Project(models.Model):
     @property
     def choices(self) -> tuple[Choice, ...]:
         own = tuple(Choice(name, name, guideline) for name, guideline in self.own_labels)
-        return own or URGENCY_CHOICES
+        return tuple(choice.reworded(self.wordings) for choice in own or urgency_choices())
 
     @property
     def choices_by_name(self) -> dict[str, Choice]:
         """Every label that an item of this project may carry."""
-        extra = () if self.own_labels else (TWO_LEVEL_URGENT,)
+        extra = () if self.own_labels else (two_level_urgent(),)
         return {choice.name: choice for choice in (*self.choices, *extra)}
 
     @property
@@ -83,14 +109,31 @@ class Project(models.Model):
 
 class Role(models.TextChoices):
     INFORMANT = "informant", "Informant: labels and annotates"
+    REVIEWER = "reviewer", "Reviewer: also settles disagreements"
     LEAD = "lead", "Lead: also imports, exports and invites"
+
+
+class Admission(models.TextChoices):
+    WAITING = "waiting"
+    ADMITTED = "admitted"
+    REMOVED = "removed"  # the row stays, and so do their labels
 
 
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role, default=Role.INFORMANT)
-    handed_out = models.PositiveIntegerField(default=0)  # paces the evaluation stream
+    admission = models.CharField(max_length=16, choices=Admission, default=Admission.ADMITTED)
+    consent = models.TextField(blank=True)  # the words that they agreed to
+    consented_at = models.DateTimeField(null=True)
+    is_credited = models.BooleanField(default=False)
+    is_left_out = models.BooleanField(default=False)  # by a lead
+    is_failing = models.BooleanField(default=False)  # the hidden checks
+    check_count = models.PositiveIntegerField(default=0)
+    check_score = models.FloatField(default=0)
+    handed_out = models.PositiveIntegerField(default=0)  # paces evaluation items and checks
+    # They have answered every SecondOpinion up to this id, so nothing need look there again.
+    opinions_given_to = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
@@ -98,6 +141,19 @@ class Membership(models.Model):
     @property
     def is_lead(self) -> bool:
         return self.role == Role.LEAD
+
+    @property
+    def may_review(self) -> bool:
+        return self.role != Role.INFORMANT
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether their labels reach training and exports."""
+        return not (self.is_left_out or self.is_failing)
+
+    @property
+    def sees_masks(self) -> bool:
+        return not (self.project.shows_numbers or self.is_lead)
 
 
 def _stored_name(upload: "Upload", name: str) -> str:
@@ -143,7 +199,7 @@ class Item(models.Model):
     row_key = models.BigIntegerField()  # the same when the same row is imported again
     fingerprint = models.BigIntegerField()  # the same for copies and retweets
     use = models.CharField(max_length=8, choices=Use)
-    # What its annotations come to, kept here by `settle_labels` so that lists need no join.
+    # What its annotations come to, kept here by `annotation.labels` so that lists need no join.
     label = models.CharField(max_length=100, blank=True)
     is_informants_label = models.BooleanField(default=False)
 

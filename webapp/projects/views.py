@@ -12,13 +12,15 @@ from webapp.annotation.labels import labelled_count
 from webapp.projects import lifecycle
 from webapp.projects.downloads import download_of
 from webapp.projects.exporting import export_chunks
-from webapp.projects.models import Membership, Project
+from webapp.projects.models import Admission, Membership, Project
+from webapp.projects.wordings import WordingForm
 
 _CONTENT_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    members = cast(User, request.user).memberships.select_related("project").order_by("-project")
+    members = cast(User, request.user).memberships.exclude(admission=Admission.REMOVED)
+    members = members.select_related("project").order_by("-project")
     has_sample = any(member.project.is_sample for member in members)
     return render(request, "projects/home.html", {"members": members, "has_sample": has_sample})
 
@@ -50,6 +52,16 @@ def edit(request: HttpRequest, member: Membership, form_class: type[ModelForm]) 
         messages.success(request, "Settings saved.")
         return redirect("overview", member.project_id)
     return render(request, "projects/settings.html", {"member": member, "form": form})
+
+
+def wording(request: HttpRequest, member: Membership) -> HttpResponse:
+    form = WordingForm(request.POST or None, instance=member.project)
+    if form.is_valid():
+        member.project.wordings = form.wordings()
+        member.project.save(update_fields=["guidelines", "wordings"])
+        messages.success(request, "Saved. Informants see it when they next open their page.")
+        return redirect("wording", member.project_id)
+    return render(request, "projects/wording.html", {"member": member, "form": form})
 
 
 def export(request: HttpRequest, member: Membership) -> HttpResponse:

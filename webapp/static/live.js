@@ -1,4 +1,4 @@
-// Refreshes the overview's panels whenever the server says that the project has changed.
+// Refreshes a lead's panels whenever the server says that the project has changed.
 
 const PAUSE_MS = 700;
 const RECONNECT_MS = 2000;
@@ -21,7 +21,7 @@ function refresh() {
 
 function connect() {
   const warning = document.getElementById("disconnected");
-  const address = new URL("live/", location.href);
+  const address = new URL(`${warning.dataset.project}live/`, location.href);
   address.protocol = address.protocol.replace("http", "ws");
   const socket = new WebSocket(address);
   socket.onmessage = refresh;

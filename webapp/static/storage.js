@@ -10,20 +10,25 @@ function withStorage(action) {
 
 // A key for each entry, so that two tabs never overwrite each other's.
 export class Shelf {
-  constructor(prefix) {
-    this.prefix = `${prefix} `;
+  constructor(...names) {
+    this.prefix = `${names.join(" ")} `;
   }
 
-  all() {
+  entries() {
     const read = (storage) =>
       Object.keys(storage)
         .filter((key) => key.startsWith(this.prefix))
-        .map((key) => JSON.parse(storage[key]));
+        .map((key) => [key.slice(this.prefix.length), JSON.parse(storage[key])]);
     return withStorage(read) ?? [];
   }
 
+  all() {
+    return this.entries().map(([, value]) => value);
+  }
+
+  // Says whether it is stored.
   put(name, value) {
-    withStorage((storage) => storage.setItem(this.prefix + name, JSON.stringify(value)));
+    return withStorage((storage) => storage.setItem(this.prefix + name, JSON.stringify(value)) ?? true) ?? false;
   }
 
   remove(name) {

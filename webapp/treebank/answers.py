@@ -2,47 +2,51 @@
 
 from typing import Literal
 
+from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field
 
 from ml_core.data.tables import RowError
 from ml_core.data.trees import conllu
 from ml_core.data.trees.sentences import BLANK, Sentence, letters_of
-from webapp.annotation.answers import Token
+from webapp.annotation.checks import mark
 from webapp.annotation.leases import Hand
-from webapp.annotation.models import Action, Annotation
+from webapp.annotation.masking import MASK, as_seen_by
+from webapp.annotation.models import Action, Annotation, Purpose, Question, Vote
+from webapp.annotation.remarks import Answer, ItemId, remark
+from webapp.annotation.votes import cast, decided
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import HELD_OUT, Item, Membership, Use
+from webapp.treebank import votes
+from webapp.treebank.masking import hidden_in, unmasked_trees
 from webapp.treebank.models import OPEN, Revision, Tree, TreeState
 from webapp.treebank.storing import put_in_force, standing_of, trees_of
 
+BLIND = "blind"  # the base of an edit that was made without seeing the tree in force
 _MAX_CHARACTERS = 10**6
-_OVERTAKEN = "Someone else changed this sentence meanwhile. Yours is kept in its history."
-_OVERTAKING = "Your tree replaced work that was saved meanwhile. That is kept in its history."
 _DETAILS = ("lemma", "xpos", "feats", "misc")
 
 
 class Version(BaseModel):
-    item: int = Field(ge=0, lt=2**63)
+    item: ItemId
     base: str = ""  # the token of the revision that the edit was made from
 
 
-class TreeAnswer(Version):
-    token: Token
-    action: Literal["save", "skip"]
-    conllu: str = ""  # a skip may bring what was done so far
+class TreeAnswer(Answer, Version):
+    action: Literal["save", "skip", "flag", "note"]
+    conllu: str = ""  # a skip or a flag may bring what was done so far
     absorbs: list[Version] = Field(default=[], max_length=2)  # neighbours merged into it
 
 
-def record(hand: Hand, answers: list[TreeAnswer]) -> dict[str, str]:
+def record(hand: Hand, answers: list[TreeAnswer], is_deciding: bool) -> dict[str, str]:
     """Keep each answer once. Return what the sender should know, by token.
 
     Call this inside a transaction that has locked the project.
     """
-    remarks = {answer.token: _record(hand, answer) for answer in answers}
+    remarks = {answer.token: _record(hand, answer, is_deciding) for answer in answers}
     if any(answer.conllu for answer in answers):
         request_job(hand.member.project_id, Kind.PARSE)
-    return {token: remark for token, remark in remarks.items() if remark}
+    return {token: as_seen_by(hand.member, said) for token, said in remarks.items() if said}
 
 
 def neighbours(tree: Tree) -> tuple[Tree | None, Tree | None]:
@@ -58,62 +62,133 @@ def neighbours(tree: Tree) -> tuple[Tree | None, Tree | None]:
     return before, after
 
 
-def may_change(member: Membership, tree: Tree) -> bool:
-    """A finished tree is its author's to change, or a lead's."""
-    is_own = bool(tree.revision and tree.revision.annotation.author_id == member.user_id)
-    return tree.state != TreeState.FINISHED or is_own or member.is_lead
+def may_change(member: Membership, tree: Tree, is_deciding: bool) -> bool:
+    """A finished tree is a reviewer's to change, or its author's while nobody else has a say."""
+    if tree.state != TreeState.FINISHED or is_deciding:
+        return True
+    given = tree.revision.annotation if tree.revision else None
+    if not given or (given.author_id, given.action) != (member.user_id, Action.LABEL):
+        return False
+    others = Vote.objects.filter(item=tree.pk).exclude(member=member)
+    return not (others.exists() or Question.objects.filter(item=tree.pk).exists())
 
 
-def _record(hand: Hand, answer: TreeAnswer) -> str:
+def _record(hand: Hand, answer: TreeAnswer, is_deciding: bool) -> str:
     trees = trees_of(hand.member.project).exclude(item__use=Use.SOURCE).select_related("item")
     tree = trees.filter(pk=answer.item).first()
     if not tree:
-        return "This sentence is not in this project."
-    if tree.item.annotations.filter(token__in=[answer.token, _skip_token(answer)]).exists():
+        return _("This sentence is not in this project.")
+    second_token = f"skip-{answer.token}"[:64]
+    if tree.item.annotations.filter(token__in=[answer.token, second_token]).exists():
         return ""
-    remark = _save(hand.member, tree, answer) if answer.conllu else ""
+    said = _save(hand, tree, answer, is_deciding) if answer.conllu else ""
     if answer.action == "skip":
-        _annotate(
-            hand.member, tree, _skip_token(answer), Action.PASS if hand.is_quick else Action.SKIP
+        _annotate(hand.member, tree, second_token, Action.PASS if hand.is_quick else Action.SKIP)
+    elif answer.action != "save":
+        remark(
+            hand.member, answer.model_copy(update={"token": second_token}), Action(answer.action)
         )
-    if answer.action == "skip" or tree.state != TreeState.INVALID:
+    if answer.action in ("skip", "flag") or (
+        answer.action == "save" and tree.state != TreeState.INVALID
+    ):
         hand.release(tree.pk)
-    return remark
+    return said
 
 
-def _save(member: Membership, tree: Tree, answer: TreeAnswer) -> str:
-    if len(answer.conllu) > _MAX_CHARACTERS:
-        return f"It was not saved: a sentence may have {_MAX_CHARACTERS:,} characters."
+def _save(hand: Hand, tree: Tree, answer: TreeAnswer, is_deciding: bool) -> str:
+    member = hand.member
     try:
-        sentences = conllu.loads(answer.conllu)
+        sent = conllu.loads(answer.conllu) if len(answer.conllu) <= _MAX_CHARACTERS else []
     except RowError as error:
-        return f"It was not saved: at line {error.line}, {error}"
-    if not sentences:
-        return "It was not saved: it has no words."
-    standing = standing_of(sentences)
+        return _("It was not saved: %(cause)s") % {"cause": f"at line {error.line}, {error}"}
+    if not sent:
+        return _("It was not saved: it is empty, or far too long.")
+    absorbed = _absorbed(member, tree, answer, is_deciding)
+    is_whole = absorbed is not None and tree.state != TreeState.MERGED
+    sentences = _with_numbers(member, sent, [tree, *(absorbed or ())]) if is_whole else None
+    if sentences and may_change(member, tree, is_deciding):
+        return _replace(member, tree, answer, sentences, absorbed or [], is_deciding)
+    if sentences and not absorbed:
+        return _add_beside(hand, tree, answer, sentences)
+    _revise(member, tree, answer.token, Action.SAVE, conllu.dumps(sent))
+    if is_whole and not sentences:
+        return _("A hidden number cannot be changed. Your version is kept in the history.")
+    return _overtaken()
+
+
+def _with_numbers(
+    member: Membership, sent: list[Sentence], trees: list[Tree]
+) -> list[Sentence] | None:
+    """Go by what was sent, not by the setting, which may have changed since the page had it."""
+    source = [s for tree in sorted(trees, key=lambda tree: tree.pk) for s in tree.sentences]
+    dots, own_dots = (letters_of(sentences).count(MASK) for sentences in (sent, source))
+    hidden = hidden_in(source)
+    if dots <= own_dots and (not member.sees_masks or hidden_in(sent) == hidden):
+        return sent
+    return unmasked_trees(sent, source) if len(hidden) > own_dots else sent
+
+
+def _replace(
+    member: Membership,
+    tree: Tree,
+    answer: TreeAnswer,
+    sentences: list[Sentence],
+    absorbed: list[Tree],
+    is_deciding: bool,
+) -> str:
+    standing, is_late = standing_of(sentences), answer.base != tree.token
     is_finished = standing.state == TreeState.FINISHED
-    action = Action.LABEL if is_finished else Action.SAVE
-    absorbed, is_late = _absorbed(member, tree, answer), answer.base != tree.token
     # A whole tree may overtake someone's part of one, as long as no words are lost by it.
     overtakes = (
         is_finished and tree.state in OPEN and letters_of(sentences) == letters_of(tree.sentences)
     )
-    stands = (
-        tree.state != TreeState.MERGED and may_change(member, tree) and (overtakes or not is_late)
-    )
-    if stands and is_late:
+    if is_late and not overtakes:
+        _revise(member, tree, answer.token, Action.SAVE, conllu.dumps(sentences))
+        return _overtaken()
+    if is_late:
         _fill_gaps(sentences, tree.sentences)
+    whole, part = (Action.DECIDE, Action.REOPEN) if is_deciding else (Action.LABEL, Action.SAVE)
+    action = whole if is_finished else part
     revision = _revise(member, tree, answer.token, action, conllu.dumps(sentences))
-    if absorbed is None or not stands:
-        return _OVERTAKEN
     put_in_force(tree, revision)
     for neighbour in absorbed:
         put_in_force(neighbour, _revise(member, neighbour, answer.token, Action.SAVE, ""))
         if neighbour.item.use not in HELD_OUT:  # the parser may have seen those words
             Item.objects.filter(pk=tree.pk).update(use=Use.TRAIN)
+    if action == Action.LABEL:
+        cast(member, tree.pk, revision.pk, votes.label_of(sentences), answer.milliseconds)
+    elif action == Action.DECIDE:
+        decided(member.project, tree.pk)
+    votes.settle(member.project, [tree.pk, *(neighbour.pk for neighbour in absorbed)])
     if standing.state == TreeState.INVALID:
-        return f"It is saved, but is not yet valid: {standing.problem}"
-    return _OVERTAKING if is_late else ""
+        return _("It is saved, but is not yet valid: %(cause)s") % {"cause": standing.problem}
+    if is_late:
+        return _("Your tree replaced work that was saved meanwhile. That is kept in its history.")
+    return ""
+
+
+def _add_beside(hand: Hand, tree: Tree, answer: TreeAnswer, sentences: list[Sentence]) -> str:
+    """Keep another person's version of a finished tree: a second opinion, or a check."""
+    member, standing = hand.member, standing_of(sentences)
+    has_arcs = any(word.head != BLANK for sentence in sentences for word in sentence.words)
+    is_quick_check = hand.is_quick and has_arcs and Question.objects.filter(item=tree.pk).exists()
+    is_vote = standing.state == TreeState.FINISHED or is_quick_check
+    action = Action.LABEL if is_vote else Action.SAVE
+    revision = _revise(member, tree, answer.token, action, conllu.dumps(sentences))
+    if is_vote:
+        label = votes.label_of(sentences)
+        if cast(member, tree.pk, revision.pk, label, answer.milliseconds) == Purpose.LABEL:
+            votes.settle(member.project, [tree.pk])
+        else:
+            mark(member, votes.grades)
+    if standing.state == TreeState.INVALID:
+        return _("It is saved, but is not yet valid: %(cause)s") % {"cause": standing.problem}
+    own = tree.item.annotations.filter(author=member.user_id, token=answer.base)
+    return "" if answer.base == BLIND or own.exists() else _overtaken()
+
+
+def _overtaken() -> str:
+    return _("Someone else changed this sentence meanwhile. Yours is kept in its history.")
 
 
 def _fill_gaps(sentences: list[Sentence], others: list[Sentence]) -> None:
@@ -128,13 +203,16 @@ def _fill_gaps(sentences: list[Sentence], others: list[Sentence]) -> None:
         sentence.comments += [line for line in other.comments if line.partition("=")[0] not in keys]
 
 
-def _absorbed(member: Membership, tree: Tree, answer: TreeAnswer) -> list[Tree] | None:
+def _absorbed(
+    member: Membership, tree: Tree, answer: TreeAnswer, is_deciding: bool
+) -> list[Tree] | None:
     """Return the neighbours that an answer takes in, or None if they are not as it saw them."""
     if not answer.absorbs:
         return []
     seen = {(version.item, version.base) for version in answer.absorbs}
     found = [other for other in neighbours(tree) if other and (other.pk, other.token) in seen]
-    return found if sum(may_change(member, other) for other in found) == len(seen) else None
+    changeable = [other for other in found if may_change(member, other, is_deciding)]
+    return found if len(changeable) == len(seen) else None
 
 
 def _revise(member: Membership, tree: Tree, token: str, action: Action, text: str) -> Revision:
@@ -145,7 +223,3 @@ def _annotate(member: Membership, tree: Tree, token: str, action: Action) -> Ann
     return Annotation.objects.create(
         item_id=tree.pk, author_id=member.user_id, token=token, action=action
     )
-
-
-def _skip_token(answer: TreeAnswer) -> str:
-    return f"skip-{answer.token}"[:64]

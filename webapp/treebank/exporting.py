@@ -22,9 +22,13 @@ def everything(project: Project) -> Iterator[str]:
     return map("".join, _batches(own_trees(project)))
 
 
+def released(project: Project) -> QuerySet[Tree]:
+    return own_trees(project).filter(state=TreeState.FINISHED, is_left_out=False)
+
+
 def finished(project: Project, split: str) -> Iterator[str]:
     """Yield one split's finished trees as a valid file, with ids that no other split has."""
-    trees = own_trees(project).filter(state=TreeState.FINISHED)
+    trees = released(project)
     taken: set[str] = set()
     for use in _SMALL_FIRST[: _SMALL_FIRST.index(split) + 1]:
         of_split = trees.filter(item__use=use)

@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from ml_core.catalog.strategies import TREE_STRATEGIES
-from webapp.projects.forms import encoder_field, strategy_field
+from webapp.projects.forms import PrivacyFields, encoder_field, strategy_field
 from webapp.projects.models import Project
 from webapp.treebank.scheme import MAX_OWN_LABELS, is_feature, is_relation
 
@@ -45,15 +45,20 @@ class NewTreebankForm(forms.ModelForm):
         }
 
 
-class TreebankSettingsForm(NewTreebankForm):
+class TreebankSettingsForm(PrivacyFields, NewTreebankForm):
     own_relations = OwnLabelsField(is_relation, "nmod:poss The owner", label="Relation subtypes")
     own_features = OwnLabelsField(is_feature, "NounClass=Wol1 The k class", label="Own features")
     strategy = strategy_field(TREE_STRATEGIES)
 
     class Meta(NewTreebankForm.Meta):
-        fields = ["name", "guidelines", "own_relations", "own_features", "strategy", "encoder"]
-        help_texts = {"guidelines": "Informants see this below the editor."}
-        widgets = {"guidelines": forms.Textarea({"rows": 4, "dir": "auto"})}
+        fields = [
+            "name",
+            "own_relations",
+            "own_features",
+            *PrivacyFields.NAMES,
+            "strategy",
+            "encoder",
+        ]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)

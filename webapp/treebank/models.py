@@ -27,6 +27,8 @@ class Tree(models.Model):
     sentence_count = models.PositiveIntegerField()
     word_count = models.PositiveIntegerField()
     is_enhanced = models.BooleanField()
+    # It rests on someone whose labels are left out, so it is neither learned from nor released.
+    is_left_out = models.BooleanField(db_default=False)
 
     class Meta:
         indexes = [models.Index(fields=["project", "state", "item"], name="trees_by_state")]

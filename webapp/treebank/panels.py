@@ -16,13 +16,13 @@ _DISPUTES_SHOWN = 8
 _RELATIONS_SHOWN = 6
 
 
-def _report(project: Project) -> Report:
+def latest_report(project: Project) -> Report:
     stored = ParserState.objects.filter(project=project).values_list("report", flat=True)
     return Report(**stored.first() or {})
 
 
 def parser(project: Project) -> Context:
-    report = _report(project)
+    report = latest_report(project)
     jobs = project.jobs.exclude(state=State.FAILED)
     return {
         "report": report,
@@ -39,7 +39,7 @@ def parser(project: Project) -> Context:
 
 
 def progress(project: Project) -> Context:
-    report = _report(project)
+    report = latest_report(project)
     states = own_trees(project).exclude(state=TreeState.RAW).values_list("state")
     disputed = trees_of(project).in_bulk([d.item for d in report.disputes])
     standing = [d for d in report.disputes if disputed[d.item].token == d.token]

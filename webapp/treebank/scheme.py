@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.utils.translation import gettext as _
+
 from ml_core.data.trees.field_checks import field_faults
 from ml_core.data.trees.inventory import FEATURES, RELATIONS, UPOS
 from ml_core.data.trees.sentences import BLANK, Node
@@ -23,7 +25,7 @@ def adopt(project: Project, relations: Iterable[str], bundles: Iterable[str]) ->
     """Add the sound subtypes and features that a file uses. Call it with the project locked."""
     project.refresh_from_db(fields=["own_relations", "own_features"])
     entries = (entry.partition("=") for bundle in bundles for entry in bundle.split("|"))
-    features = {f"{name}={value}" for name, _, values in entries for value in values.split(",")}
+    features = {f"{name}={value}" for name, _sign, values in entries for value in values.split(",")}
     for own, names in (
         (project.own_relations, filter(is_relation, set(relations) - set(RELATIONS))),
         (project.own_features, filter(is_feature, features - set(FEATURES))),
@@ -34,19 +36,23 @@ def adopt(project: Project, relations: Iterable[str], bundles: Iterable[str]) ->
 
 
 def offered(project: Project) -> dict[str, dict[str, str]]:
-    """Return each label's explanation, by the column that takes it."""
-    relations = {name: meaning or _kind_of(name) for name, meaning in project.own_relations.items()}
-    features = {
-        name: meaning or FEATURES.get(name, "One of this project’s own features.")
-        for name, meaning in project.own_features.items()
-    }
+    """Return each label's explanation, by the column that takes it: the lead's, or else ours."""
+
+    def explained(universal: dict[str, str]) -> dict[str, str]:
+        return {
+            name: project.wordings.get(name, {}).get("guideline") or _(meaning)
+            for name, meaning in universal.items()
+        }
+
+    relations, features = explained(RELATIONS), explained(FEATURES)
+    for name, meaning in project.own_relations.items():
+        universal, _colon, subtype = name.partition(":")
+        kind = _("A kind of %(relation)s.") % {"relation": universal} + " " if subtype else ""
+        relations[name] = meaning or kind + relations[universal]
+    for name, meaning in project.own_features.items():
+        features[name] = meaning or features.get(name, _("One of this project’s own features."))
     return {
-        "upos": UPOS,
-        "deprel": dict(sorted((RELATIONS | relations).items())),
-        "feats": dict(sorted((FEATURES | features).items())),
+        "upos": explained(UPOS),
+        "deprel": dict(sorted(relations.items())),
+        "feats": dict(sorted(features.items())),
     }
-
-
-def _kind_of(relation: str) -> str:
-    universal, _, subtype = relation.partition(":")
-    return f"A kind of {universal}. " * bool(subtype) + RELATIONS[universal]

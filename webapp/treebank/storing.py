@@ -10,7 +10,7 @@ from ml_core.data.trees import conllu
 from ml_core.data.trees.checks import Problem, problems
 from ml_core.data.trees.mending import mended
 from ml_core.data.trees.sentences import BLANK, Sentence
-from webapp.annotation.models import QueueEntry
+from webapp.annotation.models import Concern, QueueEntry, Vote
 from webapp.config import sql
 from webapp.projects.models import Item, Project, Use
 from webapp.treebank.models import Revision, Tree, TreeState, Word
@@ -82,6 +82,10 @@ def put_in_force(tree: Tree, revision: Revision) -> None:
     is_informants = revision.annotation.author_id is not None
     Item.objects.filter(pk=tree.pk).update(label=standing.label, is_informants_label=is_informants)
     QueueEntry.objects.filter(item=tree.pk).delete()  # until the parser has read it again
+    if standing.state != TreeState.FINISHED:  # so what was said of the finished tree is void
+        Vote.objects.filter(item=tree.pk).delete()
+    if standing.state == TreeState.MERGED:
+        Concern.objects.filter(item=tree.pk).delete()
 
 
 def word_rows(

@@ -12,7 +12,6 @@ from webapp.jobs.requests import request_job
 from webapp.projects.downloads import download_of
 from webapp.projects.models import ASKED, Membership
 from webapp.treebank import exporting, scheme, search, tunings
-from webapp.treebank.models import TreeState
 from webapp.treebank.storing import own_trees
 
 _SENTENCES_A_PAGE = 25
@@ -30,7 +29,7 @@ def sentences(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def export(request: HttpRequest, member: Membership) -> HttpResponse:
-    finished = own_trees(member.project).filter(state=TreeState.FINISHED)
+    finished = exporting.released(member.project)
     counts = dict(finished.values_list("item__use").annotate(Sum("sentence_count")))
     splits = [(use.value, counts[use]) for use in ASKED if use in counts]
     return render(request, "treebank/export.html", {"member": member, "splits": splits})

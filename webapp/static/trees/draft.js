@@ -1,10 +1,14 @@
 // The work on one item, with its undo history. It stays in the browser until it is sent.
 
+import { isSignedIn, start } from "../device.js";
+import { senderOf } from "../outbox.js";
 import { Shelf } from "../storage.js";
 import { dump, parse, wordsOf } from "./conllu.js";
 
 const STEPS_KEPT = 200;
 const CHARACTERS_STORED = 300_000; // of undo history, since the outbox needs room too
+// Signing out hands in a draft as far as it got. That must not pass for a reviewer's decision.
+const PLAIN_SENDER = { ...senderOf(start), url: start.url.split("?")[0], lateUrl: start.lateUrl.split("?")[0] };
 
 function firstState(item) {
   const sentences = parse(item.conllu);
@@ -16,8 +20,8 @@ function firstState(item) {
 }
 
 export class Drafts {
-  constructor(user) {
-    this.shelf = new Shelf(`draft ${user} ${location.pathname}`);
+  constructor() {
+    this.shelf = new Shelf("draft", start.user, location.pathname);
     this.stored = new Map(this.shelf.all().map((draft) => [draft.item.id, draft]));
   }
 
@@ -85,7 +89,8 @@ class Draft {
     Object.assign(this, { now: state, ...JSON.parse(state) });
     this.item.isBegun = this.isEdited;
     const past = this.past.slice(-Math.ceil(CHARACTERS_STORED / state.length));
-    if (this.isEdited) this.shelf.put(this.item.id, { item: this.item, past, now: state });
+    const leftover = { sender: PLAIN_SENDER, answer: { item: this.item.id, action: "save", ...this.answer } };
+    if (this.isEdited && isSignedIn()) this.shelf.put(this.item.id, { item: this.item, past, now: state, ...leftover });
     else this.discard();
   }
 }

@@ -1,7 +1,11 @@
 // The tree editor: what is selected, and what each button does.
 
+import { start } from "../device.js";
+import { offerRemarks } from "../dialogs.js";
 import { Hand } from "../hand.js";
+import { element, html } from "../html.js";
 import { onTap } from "../keys.js";
+import { _ } from "../words.js";
 import { accept, setArc, setHead } from "./annotating.js";
 import * as conllu from "./conllu.js";
 import { BLANK } from "./conllu.js";
@@ -10,20 +14,18 @@ import { Drafts } from "./draft.js";
 import { watchDrags } from "./dragging.js";
 import { draw, saveAsFile } from "./drawing.js";
 import { reveal, show } from "./editor_view.js";
-import { element, html } from "./html.js";
 import { watchKeys } from "./keyboard.js";
 import { askText, closePicker } from "./picker.js";
+import { teach } from "./practice.js";
 import * as questions from "./questions.js";
 import { quoted, read } from "./reading.js";
 import { Table } from "./table.js";
 
-const SAVING = "Saving…";
+const SAVING = _("Saving…");
 
-const start = JSON.parse(element("start").textContent);
-const isAlone = Boolean(start.history); // one sentence, opened from a search
-const drafts = new Drafts(start.user);
-const hand = new Hand(start, {
-  refillAt: isAlone ? -1 : start.handSize - 1,
+const isAlone = !("refillAt" in start); // one sentence, opened from a list
+const drafts = new Drafts();
+const hand = new Hand({
   onReply({ remarks = {}, items = [] }) {
     // The sentence on screen stays as it is, but its neighbours move on.
     const fresh = items.find(({ id }) => id === draft?.item.id);
@@ -38,21 +40,20 @@ let draft = null;
 let words = [];
 // `aimed` is set while a head is being chosen: the word that Enter would take. `typed` is its number so far.
 const cursor = { selected: 0, aimed: null, typed: "", isPicked: false, said: "" };
-let done = start.done;
 let last = null; // the draft that was sent before this one
 
 const selected = () => words[cursor.selected];
 const needsALook = (word) => word.isDoubtful || word.gaps.length || word.problems.length;
 
 function takeUp() {
-  if (isAlone && cursor.said === SAVING && !hand.outbox.answers.length) point(cursor.selected, { said: hand.remark ? "" : "Saved." });
+  if (isAlone && cursor.said === SAVING && !hand.outbox.answers.length) point(cursor.selected, { said: hand.remark ? "" : _("Saved.") });
   if (!hand.current) closePicker();
   element("back").hidden = !last;
   if (!hand.current || hand.current === draft?.item) return;
   draft = drafts.of(hand.current);
   words = read(draft.sentences, start);
   const asked = isAlone ? Number(new URLSearchParams(location.search).get("word")) : words.findIndex(needsALook);
-  point(asked || 0, { said: draft.isEdited ? "Your unsent work on this sentence is back." : "" });
+  point(asked || 0, { said: draft.isEdited ? _("Your unsent work on this sentence is back.") : "" });
   element("canvas").focus({ preventScroll: true });
 }
 
@@ -67,7 +68,6 @@ function render() {
   show({ draft, words, cursor, labels: start.labels });
   if (!element("table").hidden) table.show(draft.sentences, words);
   for (const button of document.querySelectorAll("[data-do]")) button.disabled = ALLOWED[button.dataset.do]?.(selected()) === false;
-  element("count").textContent = done;
 }
 
 function change(edit, place = cursor.selected) {
@@ -79,7 +79,7 @@ function change(edit, place = cursor.selected) {
 function attach(place, head) {
   const [word, other] = [words[place], words[head]];
   if (word === other) point(place);
-  else if (word.sentence !== other.sentence) point(place, { said: "A head must be in the same sentence." });
+  else if (word.sentence !== other.sentence) point(place, { said: _("A head must be in the same sentence.") });
   else change(() => setHead(word.sentence, word.node, other.node.id), place);
 }
 
@@ -113,7 +113,7 @@ function join(side) {
     if (other.conllu) draft.absorbs.push({ item: other.id, base: other.base });
     cutting.mergeSentences(draft.sentences, draft.sentences[draft.sentences.indexOf(sentence) - (side === "before")]);
   }, cursor.selected + shift);
-  point(cursor.selected, { said: "The two sentences are now one. Undo parts them again." });
+  point(cursor.selected, { said: _("The two sentences are now one. Undo parts them again.") });
 }
 
 function finish() {
@@ -121,21 +121,23 @@ function finish() {
   const faulty = words.find((word) => word.problems.some((problem) => problem.isFault));
   const open = faulty ?? words.find((word) => word.gaps.length);
   if (open) {
-    return point(open.place, { said: faulty ? `Not finished. ${faulty.problems.find((problem) => problem.isFault).text}` : `Not finished: ${quoted(open.node.form)} has no ${open.gaps.join(" or ")}.` });
+    const cause = faulty?.problems.find((problem) => problem.isFault).text ?? _("%(word)s lacks: %(gaps)s.", { word: quoted(open.node.form), gaps: open.gaps.join(", ") });
+    return point(open.place, { said: `${_("Not finished.")} ${cause}` });
   }
   change(() => words.forEach(accept));
-  send("save", 1);
+  const { item, answer } = draft;
+  send({ action: "save", counts: Number(!item.practice) });
+  if (item.practice) teach(item, answer.conllu);
 }
 
-function send(action, finished = 0) {
+function send(act) {
   if (!hand.attend()) return;
   const { item, answer } = draft;
-  const fields = { action, ...answer, ...(action === "skip" && !draft.isEdited && { conllu: "" }) };
+  const fields = { ...act, ...answer, ...(act.action !== "save" && !draft.isEdited && { conllu: "" }) };
   hand.remark = "";
   hand.items = hand.items.filter(({ id }) => !answer.absorbs.some((taken) => taken.item === id));
-  element("count").textContent = done += finished;
   const sent = draft;
-  const { token } = isAlone ? hand.outbox.add({ item: item.id, ...fields }) : hand.answer(fields);
+  const { token } = hand.answer(fields);
   if (fields.conllu) sent.savedAs(token);
   const gone = [item.id, ...answer.absorbs.map((taken) => taken.item)];
   for (const other of hand.items) {
@@ -143,9 +145,9 @@ function send(action, finished = 0) {
       if (other !== item && gone.includes(other[side]?.id)) other[side] = { id: item.id, base: item.base, conllu: item.conllu };
     }
   }
-  if (isAlone && answer.absorbs.length) element("history").replaceChildren();
+  if (isAlone && answer.absorbs.length) element("history")?.replaceChildren();
   if (isAlone) point(cursor.selected, { said: SAVING });
-  else last = { draft: sent, finished };
+  else last = item.practice ? null : { draft: sent, counts: act.counts ?? 0 };
   element("back").hidden = !last;
   if (hand.current) render();
 }
@@ -159,11 +161,11 @@ function undo() {
 }
 
 function goBack() {
-  [draft, done, last] = [last.draft, done - last.finished, null];
+  [draft, hand.done, last] = [last.draft, hand.done - last.counts, null];
   hand.items = [Object.assign(draft.item, { isBack: true }), ...hand.items.filter(({ id }) => id !== draft.item.id)];
   hand.show();
   element("canvas").focus();
-  point(0, { said: "This is the sentence that you just sent. Change it, and send it again." });
+  point(0, { said: _("This is the sentence that you just sent. Change it, and send it again.") });
 }
 
 function toggle(name, isOn) {
@@ -181,7 +183,7 @@ const ACTIONS = {
   acceptAll: () => change(() => words.forEach(accept)),
   next() {
     const found = [...words.slice(cursor.selected + 1), ...words].find(needsALook);
-    point(found?.place ?? cursor.selected, { said: found ? "" : "No word is doubtful or open." });
+    point(found?.place ?? cursor.selected, { said: found ? "" : _("No word is doubtful or open.") });
   },
   merge: () => change(({ sentence, node }) => cutting.mergeWords(sentence, node)),
   break: () => change(({ sentence, node }) => cutting.splitSentence(draft.sentences, sentence, node)),
@@ -190,22 +192,22 @@ const ACTIONS = {
   translate() {
     const key = conllu.translationKey(selected().sentence);
     const set = (typed) => change(({ sentence }) => conllu.setCommentValue(sentence, key, typed));
-    askText("A free translation of the sentence", conllu.commentValue(selected().sentence, key), set);
+    askText(_("A free translation of the sentence"), conllu.commentValue(selected().sentence, key), set);
   },
   undo,
   redo: () => (draft.redo(), point(cursor.selected)),
   table() {
     element("table").hidden = !element("table").hidden;
     toggle("table", !element("table").hidden);
-    if (!element("table").hidden) element("table").querySelector(`[aria-label="FORM of ${selected().node.id}"]`).focus();
+    if (!element("table").hidden) element("table").querySelector(`[data-column=form][data-node="${selected().node.id}"]`).focus();
   },
   fit: () => toggle("fit", element("canvas").classList.toggle("fitted")),
   picture() {
     const name = conllu.commentValue(draft.sentences[0], "sent_id") || "tree";
     saveAsFile(draw(words, { isRightToLeft: draft.item.direction === "rtl" }), name);
   },
-  skip: () => send("skip"),
-  keep: () => (draft.isEdited ? send("save") : point(cursor.selected, { said: "Nothing has changed." })),
+  skip: () => send({ action: "skip" }),
+  keep: () => (draft.isEdited ? send({ action: "save" }) : point(cursor.selected, { said: _("Nothing has changed.") })),
   finish,
 };
 const ALLOWED = {
@@ -231,6 +233,7 @@ for (const button of document.querySelectorAll("[data-do]")) {
 for (const id of ["canvas", "running"]) element(id).addEventListener("click", tap);
 watchDrags(element("canvas"), attach);
 watchKeys({ cursor, point, attach, settle, words: () => (hand.current ? words : []), isRightToLeft: () => draft.item.direction === "rtl" });
+offerRemarks(hand, send);
 element("back").addEventListener("click", goBack);
 addEventListener("pagehide", () => document.activeElement.onchange?.()); // a field that is being typed in
 addEventListener("resize", () => hand.current && render());
@@ -242,7 +245,7 @@ for (const version of start.history ?? []) {
   const restore = () => change(() => Object.assign(draft, { sentences: conllu.parse(version.conllu), absorbs: [] }));
   const offer =
     lettersOf(version.conllu) === lettersOf(start.items[0].conllu)
-      ? html("button", { className: "link", onclick: restore }, "Bring this version back")
+      ? html("button", { className: "link", onclick: restore }, _("Bring this version back"))
       : html("details", {}, html("summary", { dir: "auto" }, textOf(version.conllu)), html("pre", { className: "scroller" }, version.conllu));
   element("history").append(html("li", {}, html("bdi", {}, version.by), " ", offer));
 }

@@ -1,10 +1,11 @@
 // Showing a draft: its text, its tree, and the selected word's buttons.
 
+import { element, html } from "../html.js";
+import { _ } from "../words.js";
 import { BLANK, commentValue, translationKey } from "./conllu.js";
 import { draw } from "./drawing.js";
-import { element, html, runningText } from "./html.js";
 import { explained } from "./picker.js";
-import { quoted } from "./reading.js";
+import { arcOf, quoted, runningText } from "./reading.js";
 
 const MARGIN = 60; // of the tree, kept in sight beside the selected word
 
@@ -22,12 +23,12 @@ export function show({ draft, words, cursor, labels }) {
   element("running").replaceChildren(...runningText(words, "span", (other) => ({ className: marks(other).filter(Boolean).join(" ") })));
   const room = Math.round(Math.max(70, Math.min(210, innerHeight * 0.5 - 235)));
   element("canvas").replaceChildren(draw(words, { isRightToLeft: direction === "rtl", room, ...cursor }));
-  element("translation").textContent = commentValue(word.sentence, translationKey(word.sentence)) || "Add a translation";
+  element("translation").textContent = commentValue(word.sentence, translationKey(word.sentence)) || _("Add a translation");
   showValues(word);
   showPrompt(word, cursor, labels);
   showProblem(draft, words, word);
   const suggested = words.filter((other) => other.suggested.length).length;
-  element("finish").textContent = suggested ? `Accept ${suggested} and finish` : "Finish";
+  element("finish").textContent = suggested ? _("Accept %(count)s and finish", { count: suggested }) : _("Finish");
 }
 
 function showValues({ node, head, headWord, deprel, upos, gloss, suggested }) {
@@ -40,19 +41,18 @@ function showValues({ node, head, headWord, deprel, upos, gloss, suggested }) {
 
 function showPrompt(word, { aimed, typed, said }, labels) {
   const name = quoted(word.node.form);
-  const doubt = word.isDoubtful ? "a doubtful suggestion" : "suggested";
-  const whose = word.suggested.includes("head") ? ` (${doubt})` : word.suggested.includes("deprel") ? `. Its relation is ${doubt}` : "";
-  const arc = word.head === "0" ? "is the root" : word.headWord ? `belongs to ${quoted(word.headWord.node.form)}` : "has no head yet";
+  const isSuggested = word.suggested.some((column) => column !== "upos");
+  const whose = word.isDoubtful ? _("This is a doubtful suggestion.") : isSuggested ? _("This is a suggestion.") : "";
   const meaning = Object.hasOwn(labels.deprel, word.deprel) ? html("span", { className: "hint" }, ...explained(labels.deprel[word.deprel])) : "";
-  const choosing = typed ? `Head ${typed}… Type another digit, or go on.` : `Which word does ${name} belong to? Tap it, or tap ${name} again to stop.`;
-  element("prompt").replaceChildren(...(aimed !== null ? [choosing] : said ? [said] : [`${name} ${arc}${whose}. `, meaning]));
+  const choosing = typed ? _("Head %(number)s… Type another digit, or go on.", { number: typed }) : _("Which word does %(word)s belong to? Tap it, or tap %(word)s again to stop.", { word: name });
+  element("prompt").replaceChildren(...(aimed !== null ? [choosing] : said ? [said] : [`${arcOf(word)} ${whose} `, meaning]));
   element("prompt").className = aimed !== null || said ? "asks" : "";
 }
 
 // The selected word's first. What the server found stays until there is an edit that may have mended it.
 function showProblem(draft, words, word) {
   const found = [word, ...words].flatMap((other) => other.problems.map((problem) => problem.text));
-  const flagged = draft.item.problem && !draft.isEdited ? `This sentence is flagged: ${draft.item.problem}` : "";
+  const flagged = draft.item.problem && !draft.isEdited ? _("This sentence has a fault: %(cause)s", { cause: draft.item.problem }) : "";
   const text = found[0] ?? flagged;
   Object.assign(element("problem"), { textContent: text, hidden: !text });
 }

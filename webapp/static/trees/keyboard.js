@@ -1,7 +1,8 @@
 // The editor by keyboard. A letter presses the button that names it; arrows and numbers choose words.
 
+import { element } from "../html.js";
 import { letterOf } from "../keys.js";
-import { element } from "./html.js";
+import { _ } from "../words.js";
 
 const press = (name) => document.querySelector(`[data-do=${name}]`).click();
 
@@ -17,7 +18,7 @@ export function watchKeys({ cursor, point, attach, settle, words, isRightToLeft 
     const own = words().filter((word) => word.sentence === sentence);
     const head = own[typed - 1];
     if (typed === "0") press("root");
-    else if (!head) point(cursor.selected, { said: `There is no word ${typed}.` });
+    else if (!head) point(cursor.selected, { said: _("There is no word %(number)s.", { number: typed }) });
     else if (typed * 10 > own.length) attach(cursor.selected, head.place);
     else point(cursor.selected, { aimed: head.place, typed, isPicked: true });
   }

@@ -1,7 +1,8 @@
 // The one dialog: a field to type in, over choices that follow what is typed.
 
+import { element, html } from "../html.js";
+import { _ } from "../words.js";
 import { tidy } from "./conllu.js";
-import { element, html } from "./html.js";
 
 const [dialog, field, list] = ["picker", "picker-field", "picker-list"].map(element);
 let question = null;
@@ -21,7 +22,7 @@ export function ask(asked) {
 }
 
 export function askText(title, value, onText) {
-  const choicesFor = (typed) => [{ name: typed ? "Save" : "Leave it empty", choose: () => onText(typed) }];
+  const choicesFor = (typed) => [{ name: typed ? _("Save") : _("Leave it empty"), choose: () => onText(typed) }];
   ask({ title, value, choicesFor, needsTyping: true });
 }
 

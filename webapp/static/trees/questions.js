@@ -1,5 +1,6 @@
 // What the editor asks about a word. `change(edit)` gives `edit` the word as it then is.
 
+import { _ } from "../words.js";
 import { setArc, setField, setHead } from "./annotating.js";
 import * as conllu from "./conllu.js";
 import { BLANK } from "./conllu.js";
@@ -7,16 +8,19 @@ import * as cutting from "./cutting.js";
 import { ask, askText, closePicker, matching } from "./picker.js";
 import { quoted } from "./reading.js";
 
-const SEARCH = "Type a name or a meaning";
+const SEARCH = _("Type a name or a meaning");
+const UNLISTED = _("Not in this project’s list.");
 const MOST_CUTS = 60;
+
+const named = ({ form }) => ({ word: quoted(form) });
 
 // What was typed can always be chosen, last. The editor then says if it is unknown.
 function labelChoices(meanings, first, current, set) {
   return (typed) => {
     const found = matching(meanings, typed, first);
     const isListed = found.some(({ name }) => name.toLowerCase() === typed.toLowerCase());
-    if (typed && !isListed) found.push({ name: typed, meaning: "Not in this project’s list." });
-    if (!typed && current !== BLANK) found.push({ name: BLANK, meaning: "Leave it open." });
+    if (typed && !isListed) found.push({ name: typed, meaning: UNLISTED });
+    if (!typed && current !== BLANK) found.push({ name: BLANK, meaning: _("Leave it open.") });
     return found.map((choice) => ({ ...choice, isSet: choice.name === current, choose: () => set(choice.name) }));
   };
 }
@@ -27,7 +31,7 @@ export function relation(word, labels, change) {
       if (name === "root") setHead(sentence, node, "0");
       else setArc(sentence, node, name === BLANK || head === "0" ? node.head : head, name);
     });
-  const title = `Relation of ${quoted(word.node.form)}${word.headWord ? ` to ${quoted(word.headWord.node.form)}` : ""}`;
+  const title = word.headWord ? _("Relation of %(word)s to %(head)s", { ...named(word.node), head: quoted(word.headWord.node.form) }) : _("Relation of %(word)s", named(word.node));
   const first = [word.deprel, ...(word.node.guess?.relations ?? [])];
   ask({ title, placeholder: SEARCH, choicesFor: labelChoices(labels.deprel, first, word.node.deprel, set) });
 }
@@ -35,7 +39,7 @@ export function relation(word, labels, change) {
 export function tag(word, labels, change) {
   const set = (name) => change(({ sentence, node }) => setField(sentence, node, "upos", name));
   const choicesFor = labelChoices(labels.upos, [word.upos], word.node.upos, set);
-  ask({ title: `Part of speech of ${quoted(word.node.form)}`, placeholder: SEARCH, choicesFor });
+  ask({ title: _("Part of speech of %(word)s", named(word.node)), placeholder: SEARCH, choicesFor });
 }
 
 export function features(word, labels, change) {
@@ -46,27 +50,27 @@ export function features(word, labels, change) {
   // A second value of one feature is rare, and is given in the table.
   const toggle = (name) => set(own.includes(name) ? own.filter((other) => other !== name) : [...own.filter((other) => nameOf(other) !== nameOf(name)), name]);
   const choicesFor = (typed) => {
-    const meanings = { ...Object.fromEntries(own.map((name) => [name, "Not in this project’s list."])), ...labels.feats };
+    const meanings = { ...Object.fromEntries(own.map((name) => [name, UNLISTED])), ...labels.feats };
     const listed = labelChoices(meanings, [...own, ...guessed], BLANK, toggle)(typed);
     const choices = listed.filter(({ name }) => name.includes("=")).map((choice) => ({ ...choice, isSet: own.includes(choice.name) }));
     if (typed) return choices;
-    const suggestion = { name: "As suggested", meaning: guessed.join(", "), choose: () => set(guessed) };
-    const done = { name: "Done", meaning: "Choose a feature to add it, or to take it away.", choose: closePicker };
+    const suggestion = { name: _("As suggested"), meaning: guessed.join(", "), choose: () => set(guessed) };
+    const done = { name: _("Done"), meaning: _("Choose a feature to add it, or to take it away."), choose: closePicker };
     return [...(guessed.length && !own.length ? [suggestion] : []), done, ...choices];
   };
-  ask({ title: `Features of ${quoted(word.node.form)}`, placeholder: SEARCH, choicesFor, staysOpen: true });
+  ask({ title: _("Features of %(word)s", named(word.node)), placeholder: SEARCH, choicesFor, staysOpen: true });
 }
 
 export function lemma({ node: { form, lemma } }, labels, change) {
-  askText(`Lemma of ${quoted(form)}`, lemma === BLANK ? form : lemma, (typed) => change(({ sentence, node }) => setField(sentence, node, "lemma", typed)));
+  askText(_("Lemma of %(word)s", named({ form })), lemma === BLANK ? form : lemma, (typed) => change(({ sentence, node }) => setField(sentence, node, "lemma", typed)));
 }
 
 export function gloss(word, labels, change) {
-  askText(`Gloss of ${quoted(word.node.form)}`, word.gloss, (typed) => change(({ node }) => conllu.setMiscValue(node, "Gloss", typed.replaceAll("|", "/"))));
+  askText(_("Gloss of %(word)s", named(word.node)), word.gloss, (typed) => change(({ node }) => conllu.setMiscValue(node, "Gloss", typed.replaceAll("|", "/"))));
 }
 
 export function spelling({ node: { form } }, labels, change) {
-  askText(`Spelling of ${quoted(form)}`, form, (typed) => typed && change(({ sentence, node }) => setField(sentence, node, "form", typed)));
+  askText(_("Spelling of %(word)s", named({ form })), form, (typed) => typed && change(({ sentence, node }) => setField(sentence, node, "form", typed)));
 }
 
 // Every place to cut is a choice, so that nobody need type in the word's script.
@@ -85,7 +89,7 @@ function cutChoices(word, asToken, change) {
 }
 
 export function split(word, labels, change) {
-  const title = `Split ${quoted(word.node.form)}: choose a cut, or type its parts with spaces`;
+  const title = _("Split %(word)s: choose a cut, or type its parts with spaces", named(word.node));
   ask({ title, value: word.node.form, choicesFor: cutChoices(word, false, change) });
 }
 
@@ -93,18 +97,18 @@ export function token(word, labels, change) {
   const [written, next] = [(word.token ?? word.node).form, cutting.nextWord(word.sentence, word.node)];
   const others = [
     word.token && {
-      name: "Remove the token",
-      meaning: `${quoted(written)} stops being a multiword token.`,
+      name: _("Remove the token"),
+      meaning: _("%(word)s stops being a multiword token.", named({ form: written })),
       choose: () => change(({ sentence, token }) => cutting.dissolveToken(sentence, token)),
     },
     cutting.canJoinAsToken(word.sentence, word.node) && {
       name: written + next.form,
-      meaning: "One token with the next word.",
+      meaning: _("One token with the next word."),
       choose: () => change(({ sentence, node }) => cutting.joinAsToken(sentence, node)),
     },
   ].filter(Boolean);
   // A token may hold no space.
   const cuts = /\s/.test(written) ? () => [] : cutChoices(word, true, change);
   const choicesFor = (typed) => [...(typed === conllu.tidy(word.node.form) ? others : []), ...cuts(typed)];
-  ask({ title: `The words in ${quoted(written)}: choose a cut, or type them with spaces`, value: word.node.form, choicesFor });
+  ask({ title: _("The words in %(word)s: choose a cut, or type them with spaces", named({ form: written })), value: word.node.form, choicesFor });
 }

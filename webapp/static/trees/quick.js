@@ -1,19 +1,20 @@
 // Quick mode: one question at a time, about the words that the parser doubts most.
 
+import { start } from "../device.js";
+import { offerRemarks } from "../dialogs.js";
 import { Hand } from "../hand.js";
+import { element } from "../html.js";
 import { letterOf, onTap } from "../keys.js";
+import { _ } from "../words.js";
 import { setArc, setHead } from "./annotating.js";
 import { BLANK, commentValue, translationKey } from "./conllu.js";
 import { isBelow } from "./cutting.js";
 import { Drafts } from "./draft.js";
-import { element, runningText } from "./html.js";
 import { ask, closePicker, matching } from "./picker.js";
-import { quoted, read } from "./reading.js";
+import { quoted, read, runningText } from "./reading.js";
 
-const start = JSON.parse(element("start").textContent);
-const drafts = new Drafts(start.user);
-const hand = new Hand(start, {
-  refillAt: start.handSize / 2,
+const drafts = new Drafts();
+const hand = new Hand({
   onReply: ({ remarks = {} }) => Object.values(remarks).join(" "),
   onChange() {
     if (!hand.current) closePicker();
@@ -25,7 +26,6 @@ const hand = new Hand(start, {
 let draft = null;
 let words = [];
 let asked = null;
-let done = start.done;
 
 const isOpen = ({ node }) => node.guess?.isAsked && node.head === BLANK && !node.isPassed;
 
@@ -41,7 +41,7 @@ function render() {
   }));
   element("running").dir = draft.item.direction;
   element("running").replaceChildren(...buttons);
-  element("question").textContent = `Which word does ${quoted(node.form)} belong to?`;
+  element("question").textContent = _("Which word does %(word)s belong to?", { word: quoted(node.form) });
   element("translation").textContent = commentValue(sentence, translationKey(sentence));
   element("root").disabled = own.some((word) => word.node.head === "0");
   element("undo").disabled = !draft.past.length;
@@ -50,11 +50,10 @@ function render() {
 }
 
 // After "not sure" the sentence counts as skipped, so that the same person is not asked the same again.
-function send() {
+function send(flag = {}) {
   const [sent, isPassed] = [draft, words.some(({ node }) => node.isPassed)];
-  element("count").textContent = done += sent.isEdited;
   hand.remark = "";
-  hand.answer({ ...sent.answer, action: isPassed || !sent.isEdited ? "skip" : "save", ...(sent.isEdited ? {} : { conllu: "" }) });
+  hand.answer({ ...sent.answer, action: isPassed || !sent.isEdited ? "skip" : "save", ...(sent.isEdited ? {} : { conllu: "" }), counts: Number(sent.isEdited), ...flag });
   sent.discard();
 }
 
@@ -69,21 +68,24 @@ function askRelation(head) {
   const choice = ({ name, meaning }, relation = name) => ({ name, meaning, choose: () => change((sentence, node) => setArc(sentence, node, head.node.id, relation)) });
   const choicesFor = (typed) => {
     const choices = matching(meanings, typed, asked.node.guess.relations).map((found) => choice(found));
-    if (!typed) choices.splice(asked.node.guess.relations.length, 0, choice({ name: "Not sure", meaning: "Keep the head alone." }, asked.node.deprel));
+    if (!typed) choices.splice(asked.node.guess.relations.length, 0, choice({ name: _("Not sure"), meaning: _("Keep the head alone.") }, asked.node.deprel));
     return choices;
   };
-  ask({ title: `How does ${quoted(asked.node.form)} belong to ${quoted(head.node.form)}?`, placeholder: "Type a name or a meaning", choicesFor });
+  ask({ title: _("How does %(word)s belong to %(head)s?", { word: quoted(asked.node.form), head: quoted(head.node.form) }), placeholder: _("Type a name or a meaning"), choicesFor });
 }
 
 element("running").addEventListener("click", ({ target }) => target.matches("button") && askRelation(words[target.dataset.place]));
 onTap(element("root"), () => change((sentence, node) => setHead(sentence, node, "0")));
 onTap(element("pass"), () => change((sentence, node) => (node.isPassed = true)));
+offerRemarks(hand, send);
 element("undo").addEventListener("click", () => (draft.undo(), render()));
 
 document.addEventListener("keydown", (event) => {
   if (!hand.current || event.ctrlKey || event.metaKey || event.altKey) return;
   const way = { ArrowRight: 1, ArrowLeft: -1 }[event.key] * (draft.item.direction === "rtl" ? -1 : 1);
-  if (!way) return event.repeat || document.querySelector(`[data-key="${letterOf(event)}"]`)?.click();
+  const button = document.querySelector(`[data-key="${letterOf(event)}"]`);
+  if (button) event.preventDefault();
+  if (!way) return event.repeat || button?.click();
   const from = Number(document.activeElement.dataset.place ?? asked.place);
   const onward = [...element("running").querySelectorAll(":enabled")].filter((button) => way * (button.dataset.place - from) > 0);
   onward.at(way > 0 ? 0 : -1)?.focus();

@@ -1,10 +1,12 @@
 // What a draft shows: the informant's decisions with suggestions in the gaps, and what is wrong with it.
 
+import { html } from "../html.js";
+import { _ } from "../words.js";
 import { BLANK, featuresOf, hasSpaceAfter, miscValue, rangeOf, tokenOver, wordsOf } from "./conllu.js";
 
 const SUBTYPED = /^([a-z]+):[a-z]+$/;
 const FEATURE = /^[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9]*$/;
-const NEEDED = { head: "head", deprel: "relation", upos: "tag" };
+const NEEDED = { head: _("Head"), deprel: _("Relation"), upos: _("Tag") };
 
 // One entry for each word of the sentences, in order.
 export function read(sentences, { labels, doubtful }) {
@@ -41,29 +43,44 @@ function wordOf(sentence, node, place, doubtful) {
 // Isolated, so that a right-to-left word does not reorder the sentence around it.
 export const quoted = (text) => `“\u2068${text}\u2069”`;
 
+export function arcOf({ node, head, headWord }) {
+  const word = quoted(node.form);
+  if (head === "0") return _("%(word)s is the root.", { word });
+  return headWord ? _("%(word)s belongs to %(head)s.", { word, head: quoted(headWord.node.form) }) : _("%(word)s has no head yet.", { word });
+}
+
 function* arcProblems(word, roots, count) {
   const name = quoted(word.node.form);
   const fault = (text) => ({ column: "head", text, isFault: true });
   let above = word.headWord;
   for (let steps = 0; above && above !== word && steps < count; steps++) above = above.headWord;
-  if (above === word) yield fault(`${name} is in a cycle: its heads lead back to it.`);
-  if (word.head === "0" && roots.length > 1) yield fault(`There are ${roots.length} roots: ${roots.slice(0, 4).map((root) => quoted(root.node.form)).join(", ")}. A tree has one.`);
-  if (!word.headWord && !["0", BLANK].includes(word.head)) yield fault(`The head of ${name} is not a word of this sentence.`);
+  if (above === word) yield fault(_("%(word)s is in a cycle: its heads lead back to it.", { word: name }));
+  if (word.head === "0" && roots.length > 1) yield fault(_("A tree has one root, but this has several: %(words)s.", { words: roots.slice(0, 4).map((root) => quoted(root.node.form)).join(", ") }));
+  if (!word.headWord && !["0", BLANK].includes(word.head)) yield fault(_("The head of %(word)s is not a word of this sentence.", { word: name }));
   if (![word.head, word.deprel].includes(BLANK) && (word.head === "0") !== (word.deprel.split(":")[0] === "root")) {
-    yield fault(`${name}: the relation “root” goes with the head 0, and with no other.`);
+    yield fault(_("%(word)s: the relation “root” goes with the head 0, and with no other.", { word: name }));
   }
 }
 
 // A well-formed label that the project lacks is pointed out, but may stay.
 function* labelProblems({ node, deprel, upos }, labels) {
   const has = (column, name) => name === BLANK || Object.hasOwn(labels[column], name);
-  if (!has("upos", upos)) yield { column: "upos", text: `${quoted(upos)} is not a tag.`, isFault: true };
+  const unlisted = (name) => _("%(name)s is not in this project’s list.", { name: quoted(name) });
+  if (!has("upos", upos)) yield { column: "upos", text: _("%(name)s is not a tag.", { name: quoted(upos) }), isFault: true };
   if (node.deprel !== BLANK && !has("deprel", deprel)) {
     const isFault = !has("deprel", deprel.match(SUBTYPED)?.[1]);
-    yield { column: "deprel", text: `${quoted(deprel)} is not ${isFault ? "a relation" : "one of this project’s relations"}.`, isFault };
+    yield { column: "deprel", text: isFault ? _("%(name)s is not a relation.", { name: quoted(deprel) }) : unlisted(deprel), isFault };
   }
   for (const feature of featuresOf(node.feats).filter((name) => !has("feats", name))) {
     const isFault = !FEATURE.test(feature);
-    yield { column: "feats", text: `${quoted(feature)} is not ${isFault ? "a feature such as Case=Nom" : "one of this project’s features"}.`, isFault };
+    yield { column: "feats", text: isFault ? _("%(name)s is not a feature such as Case=Nom.", { name: quoted(feature) }) : unlisted(feature), isFault };
   }
+}
+
+// The sentence as it reads, with each word something to tap.
+export function runningText(words, name, propertiesOf) {
+  return words.flatMap((word) => [
+    html(name, { ...propertiesOf(word), dataset: { place: word.place } }, word.node.form),
+    word.hasSpaceAfter ? " " : "",
+  ]);
 }

@@ -1,9 +1,10 @@
 // Every column of every line, and the comments, as fields.
 
+import { html } from "../html.js";
+import { _ } from "../words.js";
 import { setComments, setField } from "./annotating.js";
 import { BLANK, COLUMNS, isEmpty, isToken } from "./conllu.js";
 import { addEmptyNode, removeEmptyNode } from "./cutting.js";
-import { html } from "./html.js";
 
 const EDITED = COLUMNS.slice(1);
 
@@ -41,19 +42,19 @@ export class Table {
 
   #build(sentence, at) {
     const comments = html("textarea", { spellcheck: false, onchange: () => this.#commit(comments, (all) => setComments(all[at], comments.value)) });
-    const titles = html("tr", {}, ...[...COLUMNS, ""].map((column) => html("th", { scope: "col" }, column.toUpperCase())));
+    const titles = html("tr", {}, ...COLUMNS.map((column) => html("th", { scope: "col" }, column.toUpperCase())), html("td", {}));
     const table = html("table", {}, html("thead", {}, titles), html("tbody", {}, ...sentence.nodes.map((node, row) => this.#row(node, at, row))));
-    return [html("div", { className: "scroller" }, table), html("label", { className: "field" }, "Comments", comments)];
+    return [html("div", { className: "scroller" }, table), html("label", { className: "field" }, _("Comments"), comments)];
   }
 
   #row(node, at, row) {
     const cells = EDITED.map((column) => {
-      const field = html("input", { dir: "auto", spellcheck: false, autocapitalize: "none", ariaLabel: `${column.toUpperCase()} of ${node.id}`, dataset: { column } });
+      const field = html("input", { dir: "auto", spellcheck: false, autocapitalize: "none", ariaLabel: _("%(column)s of %(number)s", { column: column.toUpperCase(), number: node.id }), dataset: { column, node: node.id } });
       field.onchange = () => this.#commit(field, (all) => setField(all[at], all[at].nodes[row], column, field.value));
       if (["upos", "deprel"].includes(column)) field.setAttribute("list", `${column}-names`);
       return html("td", {}, field);
     });
-    const [title, edit] = isEmpty(node) ? ["Remove", removeEmptyNode] : ["Add empty node", addEmptyNode];
+    const [title, edit] = isEmpty(node) ? [_("Remove"), removeEmptyNode] : [_("Add empty node"), addEmptyNode];
     const onclick = () => this.change((all) => edit(all[at], all[at].nodes[row]));
     const button = html("button", { className: "link", ariaLabel: `${title}: ${node.id}`, onclick }, title);
     return html("tr", {}, html("th", { scope: "row" }, node.id), ...cells, html("td", {}, isToken(node) ? "" : button));

@@ -8,11 +8,3 @@ export function html(name, properties, ...children) {
   made.append(...children);
   return made;
 }
-
-// The sentence as it reads, with each word something to tap.
-export function runningText(words, name, propertiesOf) {
-  return words.flatMap((word) => [
-    html(name, { ...propertiesOf(word), dataset: { place: word.place } }, word.node.form),
-    word.hasSpaceAfter ? " " : "",
-  ]);
-}

@@ -1,0 +1,1 @@
+"""The languages that informants' pages come in."""

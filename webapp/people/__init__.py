@@ -1,0 +1,1 @@
+"""A lead's team: inviting, admitting, changing and removing its members."""

@@ -1,0 +1,1 @@
+"""Whose labels to trust: agreement, checks, the reviewers' queue and their decisions."""

@@ -1,0 +1,59 @@
+"""Choosing the items that informants practise on, and those that check them unawares."""
+
+from collections import defaultdict
+from itertools import chain, zip_longest
+
+from django.db import transaction
+from django.db.models import Count, Q
+
+from webapp.annotation.models import Action, Annotation, Question
+from webapp.jobs.models import Kind
+from webapp.jobs.requests import request_job
+from webapp.projects.models import ASKED, Item, Project
+from webapp.review.kinds import rules_of
+from webapp.review.weighing import counted_votes
+from webapp.treebank.models import TreeState
+
+MAX_QUESTIONS = 500
+_CANDIDATES = 2000
+_MOST_WORDS = 20  # every informant must annotate the whole of it
+
+
+@transaction.atomic
+def set_question(project: Project, item: Item, purpose: str, explanation: str = "") -> bool:
+    """With no `purpose`, stop asking it. Return False if the project has too many already."""
+    project.lock()
+    others = project.questions.filter(is_active=True).exclude(item=item)
+    if not purpose:
+        Question.objects.filter(item=item).update(is_active=False)
+    elif others.count() >= MAX_QUESTIONS:
+        return False
+    else:
+        state = {"purpose": purpose, "explanation": explanation, "is_active": True}
+        Question.objects.update_or_create(state, item=item, project=project)
+        rules_of(project).settle(project, [item.pk])
+    if item.votes.exclude(purpose="label").exists():
+        request_job(project.pk, Kind.RECOUNT)
+    return True
+
+
+def add_questions(project: Project, purpose: str, count: int) -> int:
+    """Draw on labels that a reviewer, a file or several people stand behind, each label in turn."""
+    decided = Annotation.objects.filter(action=Action.DECIDE, item__project=project)
+    votes = counted_votes(project).values("item")
+    unanimous = votes.annotate(votes=Count("pk"), labels=Count("label", distinct=True))
+    is_trusted = (
+        Q(is_informants_label=False)
+        | Q(pk__in=decided.values("item"))
+        | Q(pk__in=unanimous.filter(votes__gt=1, labels=1).values("item"))
+    )
+    items = project.items.filter(is_trusted, use__in=ASKED, label__gt="", question=None)
+    items = items.filter(concerns=None)
+    if project.is_treebank:
+        short = {"tree__word_count__range": (3, _MOST_WORDS), "tree__is_left_out": False}
+        items = items.filter(label=TreeState.FINISHED, **short)
+    by_label = defaultdict(list)
+    for item in items.order_by("row_key")[:_CANDIDATES]:
+        by_label[item.label].append(item)
+    in_turn = filter(None, chain.from_iterable(zip_longest(*by_label.values())))
+    return sum(set_question(project, item, purpose) for item in list(in_turn)[:count])

@@ -1,0 +1,67 @@
+"""Deciding disputed messages by `aggregate-votes`, with all of a project's votes as evidence."""
+
+from django.db.models import Count, Exists, OuterRef, QuerySet
+
+from ml_core.data import votes as library
+from ml_core.weak.aggregation import aggregate_votes
+from webapp.annotation.models import Action, Annotation, Purpose, Reason, Vote
+from webapp.annotation.votes import tallies
+from webapp.projects.models import Item, Project
+
+# For each message to relabel: its new label, and the ids of the votes that it rests on.
+Changes = dict[int, tuple[str, set[int]]]
+
+
+def counted_votes(project: Project) -> QuerySet[Vote]:
+    counted = project.memberships.filter(is_left_out=False, is_failing=False)
+    return Vote.objects.filter(member__in=counted, purpose=Purpose.LABEL)
+
+
+def overlapping(votes: QuerySet[Vote]) -> QuerySet[Vote]:
+    """Return the votes on items that have several. One alone says nothing about its voter."""
+    several = votes.values("item").annotate(count=Count("pk")).filter(count__gt=1)
+    return votes.filter(item__in=several.values("item"))
+
+
+def weigh(project: Project) -> Changes:
+    disputes = project.concerns.filter(reason=Reason.DISAGREEMENT)
+    current = dict(disputes.values_list("item", "item__label"))
+    if not current:
+        return {}
+    is_decided = Exists(Annotation.objects.filter(item=OuterRef("item"), action=Action.DECIDE))
+    shared = overlapping(counted_votes(project))
+    rows = list(
+        shared.values_list("item", "member", "label", "annotation", "item__label", is_decided)
+    )
+    votes = [library.Vote(str(item), str(voter), label) for item, voter, label, *_ in rows]
+    known = {
+        str(item): label for item, *_, label, decided in rows if decided and item not in current
+    }
+    order = project.label_set.names
+    model = aggregate_votes(votes, rule=project.aggregation, order=order, known=known)
+    verdicts = model.decide([vote for vote in votes if int(vote.item) in current])
+    changes: Changes = {}
+    for item, _, _, annotation, *_ in rows:
+        if item in current and (label := verdicts[str(item)].label) != current[item]:
+            changes.setdefault(item, (label, set()))[1].add(annotation)
+    return changes
+
+
+def apply(changes: Changes) -> None:
+    """Call this under the project's lock. Votes changed meanwhile await the next refit."""
+    for tally in tallies(changes):
+        label, annotations = changes[tally.item]
+        if tally.is_disputed and annotations == {vote.annotation for vote in tally.votes}:
+            Item.objects.filter(pk=tally.item).update(label=label)
+
+
+def alarms(project: Project, among: list[int] | None = None) -> dict[int, str]:
+    """Return the highest label that anyone gave each disputed message.
+
+    One person who hears a call for help keeps it on the lead's list, until a reviewer decides.
+    """
+    disputes = project.concerns.filter(reason=Reason.DISAGREEMENT)
+    disputes = disputes if among is None else disputes.filter(item__in=among)
+    given = counted_votes(project).filter(item__in=disputes.values("item"))
+    rank = project.label_set.names.index
+    return dict(sorted(given.values_list("item", "label"), key=lambda row: rank(row[1])))

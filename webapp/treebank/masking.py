@@ -1,0 +1,83 @@
+"""Hiding the phone numbers in a tree, and putting them back into the tree that is returned.
+
+Cutting and joining words keeps the order of the letters, so digits go back in their order.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from ml_core.data.trees.sentences import Node, Sentence
+from webapp.annotation.masking import MASK, masked
+
+_NAMES = ("# sent_id", "# newdoc", "# newpar")
+
+
+def masked_trees(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [
+        Sentence(
+            _respelled(sentence, _masked_forms(sentence)),
+            [line if line.startswith(_NAMES) else masked(line) for line in sentence.comments],
+        )
+        for sentence in sentences
+    ]
+
+
+def hidden_in(sentences: Sequence[Sentence]) -> str:
+    """Return what each dot stands for. A dot that the text itself has stands for itself."""
+    return "".join(
+        character
+        for sentence in sentences
+        for token, form in zip(sentence.tokens(), _masked_forms(sentence), strict=True)
+        for character, shown in zip(token.form, form, strict=True)
+        if shown == MASK
+    )
+
+
+def unmasked_trees(edited: Sequence[Sentence], source: Sequence[Sentence]) -> list[Sentence] | None:
+    """Return None if the edit has changed a hidden number, or would bring one to light."""
+    hidden = hidden_in(source)
+    if sum(token.form.count(MASK) for s in edited for token in s.tokens()) != len(hidden):
+        return None
+    digits = iter(hidden)
+    lines = {masked(line): line for sentence in source for line in sentence.comments}
+    restored = []
+    for sentence in edited:
+        forms = [_filled(token.form, digits) for token in sentence.tokens()]
+        comments = [lines.get(line, line) if MASK in line else line for line in sentence.comments]
+        restored.append(Sentence(_respelled(sentence, forms), comments))
+        if any(MASK in text for text in sentence.values("text")):
+            restored[-1].set_value("text", restored[-1].spelled_out())
+    return restored if len(hidden_in(restored)) >= len(hidden) else None
+
+
+def _masked_forms(sentence: Sentence) -> list[str]:
+    """A number may run over several tokens, so the whole sentence is masked and then cut up."""
+    tokens = list(sentence.tokens())
+    shown = masked("".join(token.form + " " * token.has_space_after for token in tokens))
+    forms, start = [], 0
+    for token in tokens:
+        forms.append(shown[start : start + len(token.form)])
+        start += len(token.form) + token.has_space_after
+    return forms
+
+
+def _respelled(sentence: Sentence, forms: list[str]) -> list[Node]:
+    """Give each token a new form of the same length, in its lemma, its MISC and its words too."""
+    changes = {t.id: (t.form, form) for t, form in zip(sentence.tokens(), forms, strict=True)}
+    nodes, old, new, at = [], "", "", 0
+    for node in sentence.nodes:
+        if node.id in changes:
+            (old, new), at = changes[node.id], 0
+        start = old.find(node.form, at)
+        if old != new and start >= 0:
+            form = new[start : start + len(node.form)]
+            at = start if node.is_multiword else start + len(form)
+            lemma, misc = (field.replace(node.form, form) for field in (node.lemma, node.misc))
+            node = node._replace(form=form, lemma=lemma, misc=misc)
+        nodes.append(node)
+    return nodes
+
+
+def _filled(form: str, digits: Iterator[str]) -> str:
+    first, *rest = form.split(MASK)
+    return first + "".join(map(str.__add__, islice(digits, len(rest)), rest))
