@@ -2,11 +2,13 @@
 
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.request import urlopen
 
 import psutil
@@ -19,6 +21,11 @@ class Site:
     process: psutil.Popen
     url: str
     first_link: str | None
+    database: Path
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.database, timeout=30)) as connection, connection:
+            return connection.execute(statement, values).fetchall()
 
     def worker(self, queue):
         children = [c for c in self.process.children() if c.status() != psutil.STATUS_ZOMBIE]
@@ -55,7 +62,7 @@ def running_site(folder, command=FROM_CHECKOUT, **variables):
         url = re.search(r"http://[\d.:]+", output.read_text())[0]
         assert urlopen(f"{url}/healthz", timeout=60).status == 200
         link = re.search(r"http://\S+/join/\S+", output.read_text())
-        yield Site(process, url, link and link[0])
+        yield Site(process, url, link and link[0], folder / "data/dragoman.sqlite3")
     finally:
         if process.poll() is None:
             process.terminate()

@@ -3,15 +3,21 @@
 import json
 import secrets
 
+from asgiref.sync import async_to_sync
+from asgiref.testing import ApplicationCommunicator
+from channels.db import database_sync_to_async
 from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import reverse
 
 from ml_core.data.tables import ReadOptions
 from webapp.accounts.models import User
+from webapp.config.asgi import application
 from webapp.jobs import attempts
+from webapp.jobs.live import publish
 from webapp.jobs.models import Job, State
 from webapp.projects import lifecycle
+from webapp.projects.models import Project
 from workers.app import HANDLERS, handle
 
 
@@ -36,10 +42,19 @@ def import_text(project, content, **details):
     return upload
 
 
+def configure(project, **settings):
+    Project.objects.filter(pk=project.pk).update(**settings)
+    project.refresh_from_db()
+
+
+def new_token():
+    return secrets.token_hex(16)
+
+
 class Informant:
-    def __init__(self, project, name="informant"):
+    def __init__(self, project, name="informant", **membership):
         self.user, _ = User.objects.get_or_create(username=name)
-        project.memberships.get_or_create(user=self.user)
+        self.member, _ = project.memberships.get_or_create(defaults=membership, user=self.user)
         self.url = reverse("answers", args=[project.pk])
         self.client = Client()
         self.client.force_login(self.user)
@@ -52,9 +67,14 @@ class Informant:
         return self.post(refill=True).json()["items"]
 
     def answer(self, item, action="label", **fields):
-        answer = {"token": secrets.token_hex(16), "item": item["id"], "action": action, **fields}
+        answer = {"token": new_token(), "item": item["id"], "action": action, **fields}
         assert self.post(answers=[answer]).json()["refused"] == []
         return answer
+
+    def visit(self, name, *route, **fields):
+        """Open one of the project's pages or, given fields, send its form."""
+        url = reverse(name, args=[self.member.project_id, *route])
+        return self.client.post(url, fields) if fields else self.client.get(url)
 
     def label_many(self, count, decide=lambda text: "not_urgent"):
         labelled = []
@@ -66,13 +86,30 @@ class Informant:
 
 
 class TreeInformant(Informant):
-    def __init__(self, project, name="informant", quick=False):
-        super().__init__(project, name)
-        self.url += "?quick" * quick
+    def __init__(self, project, name="informant", mode="", **membership):
+        super().__init__(project, name, **membership)
+        self.url += f"?{mode}"
 
     def save(self, item, conllu, action="save", **fields):
         """Return the server's remark, and the item as the next edit would see it."""
-        token = secrets.token_hex(16)
+        token = new_token()
         answer = {"token": token, "item": item["id"], "base": item["base"], "action": action}
         reply = self.post(answers=[{**answer, "conllu": conllu, **fields}]).json()
         return reply["remarks"].get(token, ""), {**item, "base": token, "conllu": conllu}
+
+
+@async_to_sync
+async def listen(client, project, origin=b"http://testserver", route="projects/{}/live/"):
+    """Open the project's socket, change the project, and return what the socket was sent."""
+    cookie = client.cookies.output(attrs=[], header="", sep=";").encode()
+    headers = [(b"host", b"testserver"), (b"origin", origin), (b"cookie", cookie)]
+    scope = {"type": "websocket", "path": "/" + route.format(project.pk), "headers": headers}
+    socket = ApplicationCommunicator(application, scope)
+    await socket.send_input({"type": "websocket.connect"})
+    reply = await socket.receive_output(10)
+    if reply["type"] == "websocket.accept":
+        await database_sync_to_async(publish)(project.pk)
+        reply = await socket.receive_output(10)
+    await socket.send_input({"type": "websocket.disconnect", "code": 1000})
+    await socket.wait(10)
+    return reply.get("text", reply["type"])

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.steps import create_account
+from tests.browser.steps import LAPTOP, create_account
 from tests.running_site import running_site
 
 expect.set_options(timeout=60_000)
@@ -15,13 +15,15 @@ def browser():
     path = shutil.which("chromium") or shutil.which("google-chrome")
     if not path:
         pytest.skip("Install Chromium to run the browser tests.")
+    rules = f"--host-resolver-rules=MAP {LAPTOP} 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=[rules])
 
 
 @pytest.fixture(scope="package")
 def site(browser, tmp_path_factory, tiny_encoder):
-    with running_site(tmp_path_factory.mktemp("site"), DRAGOMAN_ENCODERS=tiny_encoder) as running:
+    variables = {"DRAGOMAN_ENCODERS": tiny_encoder, "DRAGOMAN_ALLOWED_HOSTS": f"127.0.0.1,{LAPTOP}"}
+    with running_site(tmp_path_factory.mktemp("site"), **variables) as running:
         yield running
 
 

@@ -5,13 +5,16 @@ import json
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+# Browsers trust loopback as they do HTTPS. Under this name it is plain HTTP, as on a LAN.
+LAPTOP = "laptop.test"
+PASSWORD = "river-bank-9"
 
 
 def create_account(page, link, name):
     page.goto(link)
-    page.get_by_label("Name").fill(name)
+    page.locator("[name=username]").fill(name)
     for field in page.locator("[type=password]").all():
-        field.fill("river-bank-9")
+        field.fill(PASSWORD)
     page.keyboard.press("Enter")
     page.wait_for_url(lambda url: "/join/" not in url)
 
@@ -54,10 +57,20 @@ def create_treebank(page, *files):
     return page.url
 
 
-def invite(page, project, guest, name):
+def invite(page, project, guest, name, host="127.0.0.1"):
     page.goto(project + "people/")
     page.get_by_role("button", name="Make a link").click()
-    create_account(guest, page.locator("#invitation").text_content(), name)
+    link = page.locator(".invitation").first.text_content()
+    create_account(guest, link.replace("127.0.0.1", host), name)
+    page.get_by_role("button", name=f"Admit {name}").click()
+    guest.wait_for_url("**/label/")
+
+
+def sign_in(page, name):
+    page.locator("[name=username]").fill(name)
+    page.locator("[name=password]").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    page.wait_for_url(lambda url: "/sign-in/" not in url)
 
 
 def message(page):
@@ -67,7 +80,7 @@ def message(page):
 
 def wait_until_sent(page):
     for _ in range(600):
-        if not page.evaluate("localStorage.length"):
+        if not page.evaluate("Object.keys(localStorage).some(key => key.startsWith('outbox'))"):
             return
         page.wait_for_timeout(100)
     raise AssertionError("The outbox did not empty.")

@@ -31,7 +31,7 @@ def test_labels_given_with_no_network_outlive_the_page(page, project):
     for _ in range(5):
         given[message(page)] = "somewhat_urgent"
         page.keyboard.press("3")
-    expect(page.get_by_text("Answers kept on this device: 5")).to_be_visible()
+    expect(page.get_by_text("Unsent: 5")).to_be_visible()
     page.reload()
     assert message(page) not in given
     page.unroute("**/answers/")
@@ -58,4 +58,4 @@ def test_a_phone_shows_each_text_in_its_direction_with_every_button(page, new_pa
             expect(button).to_be_in_viewport(ratio=1)
             assert button.bounding_box()["height"] >= 44
         phone.keyboard.press("4")
-    expect(phone.get_by_text("Nothing to label right now")).to_be_visible()
+    expect(phone.get_by_text("Nothing to do right now")).to_be_visible()

@@ -1,44 +1,161 @@
-import pytest
-from django.urls import reverse
+"""Every route, as everyone. A route with no rule here fails the test."""
 
-from tests.site import Informant, start_import
-from webapp.config.urls import in_project
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from tests.invented import as_conllu, trees
+from tests.site import Informant, TreeInformant, import_text, listen, start_import
+from webapp.accounts import invitations, resets
+from webapp.config.asgi import socket_routes
+from webapp.jobs.models import Job
 from webapp.projects.lifecycle import create_project
 from webapp.projects.models import Project
 
-FOR_INFORMANTS = {"overview", "label", "quick", "answers"}
-ROUTE_VALUES = {"name": "status", "scope": "all", "extension": "csv", "job_id": 1}
+LEADS = {"lead"}
+REVIEWERS = LEADS | {"reviewer"}
+MEMBERS = REVIEWERS | {"informant"}
+ADMINISTRATORS = {"lead", "outsider"}
+SIGNED_IN = MEMBERS | {"waiting", "removed", "outsider"}
+EVERYONE = SIGNED_IN | {"stranger"}
+KEY_HOLDERS = set()  # no sign-in opens it
 
 
-@pytest.fixture(params=in_project, ids=lambda route: route.name)
-def route(request, project):
-    values = {**ROUTE_VALUES, "upload_id": start_import(project, "text\nhelp\n").pk, "item_id": 1}
-    arguments = {name: values[name] for name in request.param.pattern.converters}
-    name = request.param.name
-    return name, reverse(name, kwargs={"project_id": project.pk, **arguments})
+def each(people, names):
+    return dict.fromkeys(names.split(), people)
 
 
-def statuses(client, url):
-    return {client.get(url).status_code, client.post(url).status_code} - {405}
+RULES = {
+    **each(EVERYONE, "healthz sign-in sign-out join reset"),
+    **each(SIGNED_IN, "home"),
+    **each(ADMINISTRATORS, "create create-treebank sample"),
+    **each(MEMBERS | {"waiting"}, "waiting"),
+    **each(MEMBERS, "overview label quick answers past credit correct own-sentence"),
+    **each(KEY_HOLDERS, "late-answers"),
+    **each(REVIEWERS, "review item question sentence"),
+    **each(LEADS, "live panel ranking sentences tuning retry settings wording"),
+    **each(LEADS, "import preview discard export download votes credits trust draw-questions"),
+    **each(LEADS, "people person admit remove reset-link revoke"),
+}
+ONLY_FOR = {
+    "ranking": "messages",
+    **each("treebank", "quick own-sentence sentence sentences tuning"),
+}
 
 
-def test_strangers_are_sent_to_sign_in(client, route):
-    _, url = route
-    for response in client.get(url), client.post(url):
-        assert response.url.startswith(reverse("sign-in"))
+def routes(patterns, converters=()):
+    for pattern in patterns:
+        names = (*converters, *pattern.pattern.converters)
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, names)
+        else:
+            yield pattern.name, names
 
 
-def test_members_of_another_project_learn_nothing(client, route, django_user_model):
-    other = django_user_model.objects.create_superuser("other")
-    create_project(Project(name="Other"), other)
-    client.force_login(other)
-    assert statuses(client, route[1]) == {404}
+def cast_of(project, lead):
+    people = {
+        "lead": Informant(project, lead.username),
+        "reviewer": Informant(project, "reviewer", role="reviewer"),
+        "informant": Informant(project),
+        "waiting": Informant(project, "waiting", role="lead", admission="waiting"),
+        "removed": Informant(project, "removed", role="lead", admission="removed"),
+    }
+    outsider = type(lead).objects.create_superuser("outsider")
+    people["outsider"] = Informant(create_project(Project(name="Other"), outsider), "outsider")
+    return people
 
 
-def test_informants_only_label(project, route):
-    name, url = route
-    is_refused = statuses(Informant(project).client, url) == {403}
-    assert is_refused == (name not in FOR_INFORMANTS)
+def route_values(project):
+    """Give every member an answer of their own, and every route something real to find."""
+    text = as_conllu(trees(1))
+    file = ("a.conllu", text) if project.is_treebank else ("a.csv", "text\nhelp\n")
+    import_text(project, file[1], name=file[0])
+    item = {"id": project.items.get().pk, "base": ""}
+    for name in MEMBERS:
+        if project.is_treebank:
+            TreeInformant(project, name).save(item, text)
+        else:
+            Informant(project, name).answer(item, label="not_urgent")
+    upload, other = start_import(project, file[1], file[0]), Informant(project, "other")
+    Job.objects.filter(subject=upload.pk).update(state="failed")
+    invitations.invite(project, "informant")
+    return {
+        "project_id": project.pk,
+        "item_id": item["id"],
+        "upload_id": upload.pk,
+        "job_id": Job.objects.get(subject=upload.pk).pk,
+        "member_id": other.member.pk,
+        "invitation_id": project.invitations.get().pk,
+        "name": "status",
+        "scope": "all",
+        "extension": "conllu" if project.is_treebank else "csv",
+        "join": invitations.invite(project, "informant"),
+        "reset": resets.token_for(project.memberships.get(user__username="lead"), other.user),
+    }
+
+
+def outcome(user, url):
+    """Say how a GET and a POST are refused, or return "in". Neither leaves a trace."""
+    found = set()
+    for method in "get", "post":
+        with transaction.atomic():
+            client = Client()
+            if user:
+                client.force_login(user)
+            response = getattr(client, method)(url)
+            transaction.set_rollback(True)
+        onward = response.get("Location", "")
+        if onward.startswith("/sign-in/?next=") or (
+            onward.endswith("/waiting/") and "join" not in url
+        ):
+            found.add("sign in" if "sign-in" in onward else "wait")
+        elif response.status_code != 405:
+            found.add(response.status_code if response.status_code in (403, 404) else "in")
+    (only,) = found
+    return only
+
+
+def expected(name, person, project, is_in_project):
+    refusals = {"stranger": "sign in", "waiting": "wait", "removed": 404, "outsider": 404}
+    if person in RULES[name]:
+        return "in" if ONLY_FOR.get(name, project.kind) == project.kind else 404
+    if RULES[name] is KEY_HOLDERS:
+        return 403
+    return refusals.get(person, 403) if is_in_project or person == "stranger" else 403
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("kind", ["project", "treebank"])
+def test_every_route_lets_in_those_that_its_rule_names_and_nobody_else(kind, lead, request):
+    project = request.getfixturevalue(kind)
+    people, values = cast_of(project, lead), route_values(project)
+    pages = list(routes(get_resolver().url_patterns))
+    assert sorted(name for name, _ in [*pages, *routes(socket_routes)]) == sorted(RULES)
+    for name, converters in pages:
+        url = reverse(name, kwargs={c: values[name if c == "token" else c] for c in converters})
+        found = {p: outcome(people[p].user if p in people else None, url) for p in EVERYONE}
+        assert found == {
+            p: expected(name, p, project, "project_id" in converters) for p in found
+        }, name
+    for socket in socket_routes:
+        route = str(socket.pattern).replace("<int:project_id>", "{}")
+        clients = {"stranger": Client(), **{name: p.client for name, p in people.items()}}
+        heard = {
+            p for p, client in clients.items() if listen(client, project, route=route) == "changed"
+        }
+        assert heard == RULES[socket.name]
+
+
+def test_nothing_of_another_project_is_found_through_ones_own(project, treebank, lead_client):
+    theirs = route_values(project) | {"project_id": treebank.pk}
+    for name, converters in routes(get_resolver().url_patterns):
+        if {"item_id", "upload_id", "member_id", "job_id", "invitation_id"} & set(converters):
+            response = lead_client.post(reverse(name, kwargs={c: theirs[c] for c in converters}))
+            assert response.status_code == 404 or name in ("retry", "revoke", "discard"), name
+    assert project.uploads.filter(pk=theirs["upload_id"]).exists()
+    assert project.invitations.count() == 2
+    assert Job.objects.get(pk=theirs["job_id"]).state == "failed"
 
 
 def test_informants_make_no_projects(project):
@@ -46,14 +163,6 @@ def test_informants_make_no_projects(project):
     assert client.post(reverse("create"), {"name": "Mine"}).status_code == 403
     assert client.post(reverse("sample")).status_code == 403
     assert Project.objects.count() == 1
-
-
-def test_a_lead_cannot_reach_another_projects_file(lead_client, project, django_user_model):
-    other = create_project(Project(name="Other"), django_user_model.objects.create_user("other"))
-    upload = start_import(other, "text\nsecret\n")
-    assert lead_client.get(reverse("preview", args=[project.pk, upload.pk])).status_code == 404
-    lead_client.post(reverse("discard", args=[project.pk, upload.pk]))
-    assert other.uploads.exists()
 
 
 def test_a_strangers_large_body_is_refused_unread(client, db):

@@ -3,8 +3,10 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from tests.site import Informant, import_text
+from webapp.accounts import throttle
 from webapp.accounts.invitations import invite, invite_first_account
-from webapp.accounts.models import Invitation, User
+from webapp.accounts.models import Invitation, Knock, User
 from webapp.projects.models import Role
 
 pytestmark = pytest.mark.django_db
@@ -35,14 +37,9 @@ def test_a_weak_password_does_not_use_up_the_link():
     assert join(token, "first").status_code == 302
 
 
-def test_an_invited_informant_lands_on_the_labelling_page(lead_client, project):
-    page = lead_client.post(reverse("people", args=[project.pk]), {"role": Role.INFORMANT})
-    fields = {"username": "ශ්‍රී 1", "password1": PASSWORD, "password2": PASSWORD}
-    landing = Client().post(page.context["link"], fields, follow=True)
-    assert landing.redirect_chain[-1][0] == reverse("label", args=[project.pk])
-    member = project.memberships.get(user__username="ශ්‍රී 1")
-    assert not member.is_lead
-    assert not member.user.is_superuser
+def test_names_ignore_letter_case(client, project):
+    assert b"has that name" in join(invite(project, Role.INFORMANT), "LEAD").content
+    assert client.login(username="Lead", password=PASSWORD)
 
 
 def test_links_expire_and_are_not_stored(project):
@@ -52,11 +49,38 @@ def test_links_expire_and_are_not_stored(project):
     assert join(token, "late").status_code == 410
 
 
-def test_an_informants_link_does_not_demote_a_lead(lead_client, project):
-    lead_client.post(reverse("join", args=[invite(project, Role.INFORMANT)]))
-    assert project.memberships.get().is_lead
+def sign_in(name, password, address="10.0.0.1"):
+    fields = {"username": name, "password": password}
+    return Client(REMOTE_ADDR=address).post(reverse("sign-in"), fields).status_code
 
 
-def test_names_ignore_letter_case(client, project):
-    assert b"already exists" in join(invite(project, Role.INFORMANT), "LEAD").content
-    assert client.login(username="Lead", password=PASSWORD)
+def test_guessing_is_throttled_without_locking_out_the_owner(lead):
+    limit = throttle.FOR_A_NAME_AT_AN_ADDRESS
+    spellings = ["lead", "LEAD", " Lead", "ｌead"] * limit
+    assert [sign_in(name, "wrong") for name in spellings[: limit + 1]] == [200] * limit + [429]
+    assert sign_in("lead", PASSWORD) == 429
+    assert sign_in("lead", PASSWORD, "10.0.0.2") == 302
+    Knock.objects.update(expires_at=timezone.now())
+    assert sign_in("lead", PASSWORD) == 302
+
+
+def test_guessing_is_throttled_across_addresses_and_across_names(lead):
+    for number in range(throttle.FOR_A_NAME):
+        sign_in("lead", "wrong", f"10.0.1.{number}")
+    assert sign_in("lead", "wrong", "10.0.2.1") == 429
+    for number in range(throttle.FOR_AN_ADDRESS):
+        sign_in(f"name {number}", "wrong")
+    assert sign_in("another", "wrong") == 429
+
+
+def test_signing_in_rightly_is_never_throttled(lead):
+    assert {sign_in("lead", PASSWORD) for _ in range(12)} == {302}
+
+
+def test_a_sign_out_with_no_network_takes_effect_at_the_next_request(project):
+    import_text(project, "text\nhelp\n")
+    informant = Informant(project)
+    informant.hand()
+    informant.client.cookies["signed_out"] = "1"
+    assert informant.visit("label").url.startswith(reverse("sign-in"))
+    assert Informant(project, "other").hand()

@@ -9,11 +9,14 @@ from django.utils import timezone
 
 from tests.invented import as_csv, messages
 from tests.site import Informant, import_text
-from webapp.annotation.leases import HAND_SIZE, LEASE_TIME, replace_queue
+from webapp.annotation.leases import LEASE_TIME, replace_queue
 from webapp.annotation.models import Annotation, Lease
+from webapp.annotation.views import SIZES
 from webapp.jobs.models import Job, Kind
 from webapp.projects.lifecycle import create_project
 from webapp.projects.models import HELD_OUT, Item, Project, Use
+
+HAND_SIZE = SIZES.least
 
 
 @pytest.fixture
@@ -84,6 +87,7 @@ def test_undo_brings_back_the_item_and_the_label_before(informant):
     item = informant.hand()[0]
     first = informant.answer(item, label="not_urgent")
     second = informant.answer(item, label="somewhat_urgent")
+    assert label_of(item) == "somewhat_urgent"
     informant.answer(item, "undo", undoes=second["token"])
     assert label_of(item) == "not_urgent"
     informant.answer(item, "undo", undoes=first["token"])

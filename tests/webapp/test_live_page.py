@@ -1,31 +1,9 @@
 import pytest
-from asgiref.sync import async_to_sync
-from asgiref.testing import ApplicationCommunicator
-from channels.db import database_sync_to_async
 from django.core.management import call_command
 from django.urls import reverse
 
-from tests.site import Informant, import_text, run_jobs
-from webapp.config.asgi import application
-from webapp.jobs.live import publish
+from tests.site import Informant, import_text, listen, run_jobs
 from webapp.learning.curve import CurvePoint, verdict
-
-
-@async_to_sync
-async def listen(client, project, origin=b"http://testserver"):
-    """Open the project's socket, change the project, and return what the socket was sent."""
-    cookie = f"sessionid={client.cookies['sessionid'].value}".encode()
-    headers = [(b"host", b"testserver"), (b"origin", origin), (b"cookie", cookie)]
-    scope = {"type": "websocket", "path": f"/projects/{project.pk}/live/", "headers": headers}
-    socket = ApplicationCommunicator(application, scope)
-    await socket.send_input({"type": "websocket.connect"})
-    reply = await socket.receive_output(10)
-    if reply["type"] == "websocket.accept":
-        await database_sync_to_async(publish)(project.pk)
-        reply = await socket.receive_output(10)
-    await socket.send_input({"type": "websocket.disconnect", "code": 1000})
-    await socket.wait(10)
-    return reply.get("text", reply["type"])
 
 
 @pytest.mark.django_db(transaction=True)

@@ -82,7 +82,7 @@ def test_nor_is_a_copy_of_what_a_test_sentence_was_edited_into(treebank):
 
 
 def test_quick_mode_asks_about_some_words_and_learns_from_them(treebank):
-    informant = TreeInformant(treebank, quick=True)
+    informant = TreeInformant(treebank, mode="quick")
     add(treebank, unannotated(RAW), split="train")
     assert informant.hand() == []
     add(treebank, trees(10), split="train")

@@ -18,14 +18,15 @@ def key_for(member: Membership, user: User) -> str:
 
 
 def member_with(key: str, project_id: int) -> Membership | None:
-    number = key.partition(":")[0]
-    members = Membership.objects.filter(project=project_id, admission=Admission.ADMITTED)
-    found = members.filter(user__is_active=True).select_related("user", "project")
-    member = found.filter(pk=number).first() if number.isdecimal() else None
+    members = Membership.objects.filter(
+        project=project_id, admission=Admission.ADMITTED, user__is_active=True
+    )
     try:
-        return member if member and _signer(member.user).unsign(key, LIFETIME) else None
-    except signing.BadSignature:
+        member = members.select_related("user", "project").get(pk=key.partition(":")[0])
+        _signer(member.user).unsign(key, LIFETIME)
+    except (Membership.DoesNotExist, ValueError, signing.BadSignature):
         return None
+    return member
 
 
 def _signer(user: User) -> signing.TimestampSigner:

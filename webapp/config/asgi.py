@@ -11,12 +11,12 @@ from django.urls import path
 from webapp.learning.consumers import ProjectConsumer
 
 _THREADS = 8
-_sockets = [path("projects/<int:project_id>/live/", ProjectConsumer.as_asgi())]
+socket_routes = [path("projects/<int:project_id>/live/", ProjectConsumer.as_asgi(), name="live")]
 
 application = ProtocolTypeRouter(
     {
         # Django's own ASGI handler costs twice the CPU, and opens a connection per request.
         "http": WSGIMiddleware(cast(Any, WSGIHandler()), workers=_THREADS),
-        "websocket": AuthMiddlewareStack(URLRouter(_sockets)),
+        "websocket": AuthMiddlewareStack(URLRouter(socket_routes)),
     }
 )

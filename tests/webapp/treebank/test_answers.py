@@ -79,11 +79,12 @@ def test_a_late_tree_goes_to_the_history_and_not_over_a_finished_one(
     assert [version["conllu"] for version in start["history"]] == [late, FIRST, item["conllu"]]
 
 
-def test_only_its_author_or_a_lead_corrects_a_finished_tree(informant, treebank):
+def test_only_its_author_or_a_reviewer_corrects_a_finished_tree(informant, treebank):
     _, saved = informant.save(informant.hand()[0], FIRST)
-    assert TreeInformant(treebank, "other").save(saved, PARTIAL)[0]
+    assert TreeInformant(treebank, "other", "review").save(saved, PARTIAL)[0]
+    assert tree(saved).conllu == FIRST
     _, saved = informant.save(saved, FIRST.replace("nsubj", "iobj"))
-    TreeInformant(treebank, "lead").save(saved, PARTIAL)
+    TreeInformant(treebank, "lead", "review").save(saved, PARTIAL)
     assert tree(saved).conllu == PARTIAL
 
 
@@ -134,7 +135,7 @@ def test_a_tree_that_overtakes_a_partial_one_keeps_its_glosses(informant, treeba
 
 def test_not_sure_in_quick_mode_leaves_the_sentence_for_the_editor(informant, treebank):
     item = informant.hand()[0]
-    TreeInformant(treebank, quick=True).save(item, "", action="skip")
+    TreeInformant(treebank, mode="quick").save(item, "", action="skip")
     treebank.memberships.get(user=informant.user).leases.all().delete()
     assert informant.hand()[0]["id"] == item["id"]
 

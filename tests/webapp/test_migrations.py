@@ -1,0 +1,30 @@
+import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from tests.invented import as_conllu, trees, unannotated
+from tests.site import Informant, TreeInformant, import_text
+from webapp.annotation.models import Vote
+
+
+def migrate(*targets):
+    executor = MigrationExecutor(connection)
+    executor.migrate(targets or executor.loader.graph.leaf_nodes())
+
+
+@pytest.mark.django_db(transaction=True)
+def test_labels_and_trees_from_before_there_were_votes_become_votes(project, treebank):
+    import_text(project, "text\none\ntwo\n")
+    import_text(treebank, as_conllu(unannotated(trees(1))), name="raw.conllu")
+    informant, linguist = Informant(project), TreeInformant(treebank)
+    corrected, undone = informant.hand()
+    for label in "not_urgent", "somewhat_urgent":
+        informant.answer(corrected, label=label)
+    informant.answer(undone, "undo", undoes=informant.answer(undone, label="not_urgent")["token"])
+    linguist.save(linguist.hand()[0], as_conllu(trees(1)))
+    votes = Vote.objects.values_list("item", "member", "annotation", "label", "purpose")
+    before = set(votes.all())
+    migrate(("annotation", "0002_treebanks"))
+    migrate()
+    assert len(before) == 2
+    assert set(votes.all()) == before
