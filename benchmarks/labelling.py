@@ -1,16 +1,19 @@
 """Server CPU for a label and the next item, and what eight informants get done at once."""
 
+import sys
 import time
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 
 import requests
 
 from benchmarks import report
 from benchmarks.sites import lineup
+from benchmarks.sites.dragoman import DragomanWithTrust
 from benchmarks.sites.site import Site, Visitor
 
 WARM_UP, LABELS = 20, 200
@@ -18,7 +21,9 @@ SECONDS, MOST_EACH = 20, 5000
 
 
 def milliseconds_a_label(site: Site, project: int) -> float:
-    steps = site.labelling(project, site.people[0])
+    # Where items need several labels, as many informants take turns.
+    people = site.people[-site.labels_wanted :]
+    steps = chain.from_iterable(zip(*(site.labelling(project, p) for p in people), strict=False))
     list(islice(steps, WARM_UP))
     with site.cpu_seconds() as spent:
         count = len(list(islice(steps, LABELS)))
@@ -26,7 +31,7 @@ def milliseconds_a_label(site: Site, project: int) -> float:
 
 
 def all_at_once(site: Site, project: int) -> tuple[float, int, int]:
-    """Return labels a second, items that went to two informants, and failed requests."""
+    """Return labels a second, items that went to more people than were wanted, and failed requests."""
     failures: list[Exception] = []
     started = time.monotonic()
 
@@ -45,16 +50,17 @@ def all_at_once(site: Site, project: int) -> tuple[float, int, int]:
         shares = list(threads.map(work, site.people))
     speed = sum(map(len, shares)) / (time.monotonic() - started)
     holders = Counter(item for share in shares for item in set(share))
-    return speed, sum(count > 1 for count in holders.values()), len(failures)
+    excess = [item for item, count in holders.items() if count > site.labels_wanted]
+    return speed, sum(item not in site.for_everyone for item in excess), len(failures)
 
 
 def measure(chosen: Namespace) -> Iterator[list[object]]:
-    for site in lineup.sites(chosen):
+    for site in chain([DragomanWithTrust(Path(sys.prefix))], lineup.sites(chosen)):
         with site:
             project = lineup.project_with_pool(site, chosen)
             yield [site.name, milliseconds_a_label(site, project), *all_at_once(site, project)]
 
 
 if __name__ == "__main__":
-    header = ["", "CPU a label, ms", "8 informants, labels/s", "given to two", "failed requests"]
+    header = ["", "CPU a label, ms", "8 informants, labels/s", "given too often", "failed requests"]
     report.print_table(header, measure(lineup.arguments(100_000)))

@@ -1,6 +1,7 @@
-"""Dragoman, as `dragoman start` runs it, with every default."""
+"""Dragoman, as `dragoman start` runs it."""
 
 import json
+import random
 import re
 import secrets
 from collections.abc import Iterator
@@ -10,9 +11,15 @@ from typing import Any
 import psutil
 
 from benchmarks.sites.site import INFORMANTS, PASSWORD, Site, Visitor, wait_until
+from ml_core.data.text import digest
 
 _JOIN_PATH = re.compile(r"/join/[\w-]+/")
-_REFILL_AT = 4  # as in label.js
+_SLIPS = 0.1
+_KNOWN = 200
+
+
+def _label_of(text: str) -> str:
+    return "not_urgent" if digest(text.partition(":")[0]) % 3 else "definitely_urgent"
 
 
 class Dragoman(Site):
@@ -35,8 +42,9 @@ class Dragoman(Site):
     def create_project(self) -> int:
         lead = self.people[0]
         project = int(lead.post("/projects/new/", data={"name": "Pool"}).url.split("/")[-3])
+        link = {"role": "informant", "hours": 1, "admits_at_once": "on"}
+        page = lead.post(f"/projects/{project}/people/", data=link)
         for person in self.people[1:]:
-            page = lead.post(f"/projects/{project}/people/", data={"role": "informant"})
             self._join(person, page.text)
         return project
 
@@ -62,20 +70,21 @@ class Dragoman(Site):
 
     def labelling(self, project: int, person: Visitor) -> Iterator[int]:
         start = self.start_of(self.labelling_page(project), person)
-        hand = [item["id"] for item in start["items"]]
+        hand = {item["id"]: item["text"] for item in start["items"]}
+        generator = random.Random(start["user"])
         while hand:
-            item = hand.pop(0)
-            label = "not_urgent" if item % 3 else "definitely_urgent"
+            item = next(iter(hand))
+            label = _label_of(hand.pop(item))
             answer = {"token": secrets.token_hex(16), "item": item, "action": "label"}
-            delivery = {
-                "user": start["user"],
-                "answers": [{**answer, "label": label}],
-                "refill": len(hand) <= _REFILL_AT,
-            }
+            answer["label"] = "somewhat_urgent" if generator.random() < _SLIPS else label
+            delivery = {"user": start["user"], "answers": [{**answer, "milliseconds": 3000}]}
+            if len(hand) <= start["refillAt"]:
+                delivery |= {"refill": True, "holds": list(hand)}
             reply = person.post(start["url"], json=delivery).json()
             if reply["refused"]:
                 raise RuntimeError("A label was refused.")
-            hand = [item["id"] for item in reply["items"]] if "items" in reply else hand
+            if "items" in reply:
+                hand = {i["id"]: hand.get(i["id"]) or i["text"] for i in reply["items"]}
             yield item
 
     def labelling_page(self, project: int) -> str:
@@ -99,3 +108,25 @@ class Dragoman(Site):
         process = self.worker(queue) if queue else self.roots[0]
         status = Path(f"/proc/{process.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 // 10**6
+
+
+class DragomanWithTrust(Dragoman):
+    """Three labels an item, Dawid-Skene, 4 practice messages, and a pool of 100 hidden checks."""
+
+    name = "Dragoman, with everything on"
+    labels_wanted = 3
+
+    def create_project(self) -> int:
+        project = super().create_project()
+        lead, url = self.people[0], f"/projects/{project}/trust/"
+        rules = {"labels_wanted": self.labels_wanted, "overlap": "all", "overlap_percent": 20}
+        lead.post(
+            url, data=rules | {"aggregation": "dawid-skene", "check_every": 10, "pass_mark": 70}
+        )
+        known = (f"Known {number}: call 3412 {number:04}" for number in range(_KNOWN))
+        rows = "".join(f"{text},{_label_of(text)}\n" for text in known)
+        self.import_file(project, "known.csv", f"text,label\n{rows}".encode())
+        self.for_everyone = range(1, _KNOWN + 1)  # the first ids of an empty database
+        for purpose in ["practice"] + ["check"] * 10:
+            lead.post(f"{url}questions/", data={"purpose": purpose})
+        return project

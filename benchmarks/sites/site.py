@@ -53,6 +53,8 @@ class Site(ABC):
     """A server with an empty database, for the length of a `with` block."""
 
     name: str
+    labels_wanted = 1  # for each item
+    for_everyone = range(0)  # the ids of practice and check items
 
     def __init__(self, environment: Path) -> None:
         self.programs = environment.absolute() / "bin"

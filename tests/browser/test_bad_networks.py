@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import Error, expect
@@ -94,11 +95,8 @@ def test_500_labels_over_plain_http_with_the_network_cut_slowed_and_flapping(
             if fate == "hotspot":
                 return route.fulfill(body="<h1>Buy more data</h1>")
             if fate == "reply lost":
-                url, cookies = route.request.url, phone.context.cookies()
-                headers = {
-                    **route.request.headers,
-                    "Cookie": "; ".join(f"{c['name']}={c['value']}" for c in cookies),
-                }
+                url, headers = route.request.url, route.request.all_headers()
+                headers["host"] = urlsplit(url).netloc
                 assert route.fetch(url=url.replace(LAPTOP, "127.0.0.1"), headers=headers).ok
             return route.abort()
 
@@ -145,7 +143,7 @@ def test_the_installed_app_opens_and_goes_on_with_no_network(site, page, project
     for _ in range(3):
         given += [label(phone) for _ in range(5)]
         phone.goto("/")
-        phone.get_by_role("link", name="Flood").click()
+        phone.reload()
     expect(phone.get_by_text("Unsent: 15")).to_be_visible()
     expect(phone.locator("#count")).to_have_text("15")
     phone.context.set_offline(False)

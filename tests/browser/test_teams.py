@@ -97,7 +97,7 @@ def fill_in(page, sentence, **respelled):
     if page.locator("#table").is_hidden():
         page.get_by_role("button", name="Table").click()
     for word in sentence.words:
-        for column in "upos", "head", "deprel":
+        for column in "upos", "deprel", "head":
             value = getattr(word, column)
             field = page.get_by_label(f"{column.upper()} of {word.id}", exact=True)
             field.fill(respelled.get(value, value))

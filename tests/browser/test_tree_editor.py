@@ -60,7 +60,7 @@ def test_a_whole_tree_by_keyboard_alone(page, editor):
     project, lemma = editor("Rain fell today"), unicodedata.normalize("NFD", "pluiè")
     keys(page, f'2 r "subject t "noun l "{lemma} g "rain f "number=sing "Case=Nom Enter')
     keys(page, 'ArrowRight 0 t "verb e "It_rained Control+Enter')
-    expect(page.locator("#prompt")).to_contain_text("has no head or relation or tag")
+    expect(page.locator("#prompt")).to_contain_text("lacks: Head, Relation, Tag")
     keys(page, 'h ArrowLeft Enter r "advm t "adv Control+Enter')
     ((sentence, problems),) = checked(exported(page, project, "train"))
     assert (problems, sentence.values("translation")) == ([], ["It rained"])
@@ -95,7 +95,7 @@ def test_a_head_by_the_mouse(page, editor):
 
 @pytest.mark.parametrize(
     ("script", "problem"),
-    [("2 ArrowRight 1", "cycle"), ("0 End 0", "2 roots"), ('r "zzz', "not a relation")],
+    [("2 ArrowRight 1", "cycle"), ("0 End 0", "one root"), ('r "zzz', "not a relation")],
 )
 def test_faults_show_at_once_and_undo_takes_them_back(page, editor, script, problem):
     editor("Rain fell today")

@@ -28,7 +28,11 @@ _ALL = "all"
 
 
 def review(request: HttpRequest, member: Membership) -> HttpResponse:
-    project, shown, person = member.project, request.GET.get("show", ""), request.GET.get("by", "")[:18]
+    project, shown, person = (
+        member.project,
+        request.GET.get("show", ""),
+        request.GET.get("by", "")[:18],
+    )
     author = get_object_or_404(project.memberships, pk=person) if person.isdecimal() else None
     if author or shown == _ALL:
         ids = queue.labelled(project, author.pk if author else None)

@@ -6,12 +6,19 @@ const openedFromCopies = new Set();
 
 async function page(event) {
   const fresh = fetch(event.request);
-  const copy = await caches.match(event.request, { ignoreSearch: true });
+  const copy = (await caches.match(event.request, { ignoreSearch: true })) ?? (await wayToADesk(event.request));
   if (!copy) return fresh;
   const response = await Promise.race([fresh.catch(() => null), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
   if (response && response.status < 500) return response;
   openedFromCopies.add(event.resultingClientId);
   return copy;
+}
+
+// The installed app opens on the home page, which someone who came by a link has never seen.
+async function wayToADesk({ url }) {
+  const name = new URL(url).pathname === "/" && (await caches.keys()).find((other) => other.startsWith("pages "));
+  const [desk] = name ? await (await caches.open(name)).keys() : [];
+  return desk && Response.redirect(desk.url);
 }
 
 // A copy goes with the files that were kept beside it, and must not wait for each in turn.
