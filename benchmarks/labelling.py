@@ -31,7 +31,7 @@ def milliseconds_a_label(site: Site, project: int) -> float:
 
 
 def all_at_once(site: Site, project: int) -> tuple[float, int, int]:
-    """Return labels a second, items that went to more people than were wanted, and failed requests."""
+    """Return labels a second, items that went to too many people, and failed requests."""
     failures: list[Exception] = []
     started = time.monotonic()
 

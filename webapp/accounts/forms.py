@@ -46,6 +46,8 @@ class AccountForm(_PlainlyWorded, UserCreationForm):
     def __init__(self, *arguments: Any, limits: dict[int, int], **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._limits = limits
+        # The keyboard would cover the consent text, and a screen reader would pass it by.
+        self.fields["username"].widget.attrs["autofocus"] = False
 
     def clean(self) -> dict[str, Any] | None:
         if not throttle.knock(self._limits):
