@@ -3,7 +3,7 @@ from django.db import connection
 from django.urls import reverse
 
 from tests.invented import as_csv, messages
-from tests.site import Informant, import_text
+from tests.site import Informant, configure, import_text
 from webapp.projects.models import HELD_OUT
 from webapp.projects.query_plans import assume_large_projects
 
@@ -32,4 +32,15 @@ def test_labelling_costs_no_more_in_a_pool_ten_times_as_large(project):
         import_text(project, as_csv(messages(size, seed=size), labelled=False))
         project.items.filter(use__in=HELD_OUT).update(label="not_urgent")
         costs.append(steps(work))
+    assert costs[1] < 1.5 * costs[0]
+
+
+def test_nor_does_it_cost_more_after_many_labels_that_await_a_second_opinion(project):
+    assume_large_projects()
+    import_text(project, as_csv(messages(1000), labelled=False))
+    configure(project, labels_wanted=2)
+    informant, costs = Informant(project), []
+    for count in 30, 400:
+        informant.label_many(count)
+        costs.append(steps(lambda: informant.label_many(48)))
     assert costs[1] < 1.5 * costs[0]

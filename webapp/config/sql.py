@@ -37,14 +37,28 @@ def select(statement: str, **values: object) -> list[tuple[Any, ...]]:
 
 def first(model: type[M], **values: object) -> M | None:
     """Return a row with these values, as `filter(**values).first()` would."""
-    statement = _lookup(model._meta.db_table, tuple(values))
-    return next(iter(model._default_manager.raw(statement, list(values.values()))), None)
+    statement, converters = _lookup(model, tuple(values))
+    for found in select(statement, **values):
+        row = list(found)
+        for place, convert, column in converters:
+            row[place] = convert(row[place], column, connection)
+        return model.from_db(connection.alias, [], row)
+    return None
 
 
 @functools.cache
-def _lookup(table: str, columns: tuple[str, ...]) -> str:
-    conditions = " AND ".join(f'"{column}" = %s' for column in columns)
-    return f'SELECT * FROM "{table}" WHERE {conditions}'
+def _lookup(model: type[Model], keys: tuple[str, ...]) -> tuple[str, list[tuple[int, Any, Any]]]:
+    """Work out once what `raw()` would for every row: the columns, and how each is read."""
+    table, fields = model._meta.db_table, model._meta.concrete_fields
+    converters = [
+        (place, convert, column)
+        for place, column in enumerate(field.get_col(table) for field in fields)
+        for convert in connection.ops.get_db_converters(column)
+        + column.get_db_converters(connection)
+    ]
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    conditions = " AND ".join(f'"{key}" = %({key})s' for key in keys)
+    return f'SELECT {names} FROM "{table}" WHERE {conditions}', converters
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -6,12 +6,12 @@ from itertools import chain, zip_longest
 from django.db import transaction
 from django.db.models import Count, Q
 
-from webapp.annotation.models import Action, Annotation, Question
+from webapp.annotation.models import Purpose, Question
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import ASKED, Item, Project
 from webapp.review.kinds import rules_of
-from webapp.review.weighing import counted_votes
+from webapp.review.weighing import counted_votes, decisions_in
 from webapp.treebank.models import TreeState
 
 MAX_QUESTIONS = 500
@@ -32,19 +32,18 @@ def set_question(project: Project, item: Item, purpose: str, explanation: str = 
         state = {"purpose": purpose, "explanation": explanation, "is_active": True}
         Question.objects.update_or_create(state, item=item, project=project)
         rules_of(project).settle(project, [item.pk])
-    if item.votes.exclude(purpose="label").exists():
+    if item.votes.exclude(purpose=Purpose.LABEL).exists():
         request_job(project.pk, Kind.RECOUNT)
     return True
 
 
 def add_questions(project: Project, purpose: str, count: int) -> int:
     """Draw on labels that a reviewer, a file or several people stand behind, each label in turn."""
-    decided = Annotation.objects.filter(action=Action.DECIDE, item__project=project)
     votes = counted_votes(project).values("item")
     unanimous = votes.annotate(votes=Count("pk"), labels=Count("label", distinct=True))
     is_trusted = (
         Q(is_informants_label=False)
-        | Q(pk__in=decided.values("item"))
+        | Q(pk__in=decisions_in(project))
         | Q(pk__in=unanimous.filter(votes__gt=1, labels=1).values("item"))
     )
     items = project.items.filter(is_trusted, use__in=ASKED, label__gt="", question=None)

@@ -1,6 +1,6 @@
 """Deciding disputed messages by `aggregate-votes`, with all of a project's votes as evidence."""
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, QuerySet
 
 from ml_core.data import votes as library
 from ml_core.weak.aggregation import aggregate_votes
@@ -23,25 +23,28 @@ def overlapping(votes: QuerySet[Vote]) -> QuerySet[Vote]:
     return votes.filter(item__in=several.values("item"))
 
 
+def decisions_in(project: Project) -> QuerySet[Annotation, int]:
+    """Return the ids of the items that a reviewer has decided."""
+    decisions = Annotation.objects.filter(action=Action.DECIDE, item__project=project)
+    return decisions.values_list("item", flat=True)
+
+
 def weigh(project: Project) -> Changes:
     disputes = project.concerns.filter(reason=Reason.DISAGREEMENT)
     current = dict(disputes.values_list("item", "item__label"))
     if not current:
         return {}
-    is_decided = Exists(Annotation.objects.filter(item=OuterRef("item"), action=Action.DECIDE))
-    shared = overlapping(counted_votes(project))
-    rows = list(
-        shared.values_list("item", "member", "label", "annotation", "item__label", is_decided)
-    )
-    votes = [library.Vote(str(item), str(voter), label) for item, voter, label, *_ in rows]
-    known = {
-        str(item): label for item, *_, label, decided in rows if decided and item not in current
-    }
     order = project.label_set.names
+    rows = list(
+        overlapping(counted_votes(project)).values_list("item", "member", "label", "annotation")
+    )
+    votes = [library.Vote(str(item), str(voter), label) for item, voter, label, _ in rows]
+    decided = Item.objects.filter(pk__in=decisions_in(project)).values_list("pk", "label")
+    known = {str(item): label for item, label in decided if label in order and item not in current}
     model = aggregate_votes(votes, rule=project.aggregation, order=order, known=known)
     verdicts = model.decide([vote for vote in votes if int(vote.item) in current])
     changes: Changes = {}
-    for item, _, _, annotation, *_ in rows:
+    for item, _, _, annotation in rows:
         if item in current and (label := verdicts[str(item)].label) != current[item]:
             changes.setdefault(item, (label, set()))[1].add(annotation)
     return changes
