@@ -169,7 +169,8 @@ def test_a_shared_phone_keeps_no_texts_and_no_answer_changes_its_name(
     phone.get_by_role("button", name="Sign out").click()
     expect(phone.get_by_text("not sent yet: 3")).to_be_visible()
     for tab in phone, other_tab:
-        expect(tab.locator("#message")).to_be_hidden()
+        expect(tab.get_by_role("heading", name="You are signed out.")).to_be_visible()
+        assert seen not in tab.content()
     assert seen not in phone.evaluate(STORED)
     assert "pages" not in phone.evaluate(STORED)
     other_tab.close()

@@ -20,6 +20,7 @@ from webapp.treebank.models import Tree
         "٠٩١٢٣٤٥٦٧٨",
         "୯୪୩୭୦ ୧୨୩୪୫",
         "0917 - 555 0101",
+        "34, 56,\n78, 90",
     ],
 )
 def test_numbers_in_any_script_and_layout_are_hidden(number):

@@ -23,8 +23,9 @@ def start(informant):
     return informant.visit("label").context["start"]
 
 
-def hand_in(start, client=None, **changes):
+def hand_in(start, client=None, key=None, age=0):
     answer = {"token": "ab" * 16, "item": start["items"][0]["id"], "action": "label"}
+    answer["order"] = -age
     delivery = {
         "user": start["user"],
         "answers": [answer | {"label": "not_urgent"}],
@@ -34,7 +35,7 @@ def hand_in(start, client=None, **changes):
         start["lateUrl"],
         json.dumps(delivery),
         "application/json",
-        headers={"Delivery-Key": changes.get("key", start["key"])},
+        headers={"Delivery-Key": start["key"] if key is None else key},
     )
 
 
@@ -54,12 +55,14 @@ def test_a_key_is_good_for_nobody_else(project, start):
     assert hand_in(start | {"user": other.user.pk}, key=forged).status_code == 403
 
 
-def test_a_new_password_or_a_removal_cancels_the_key(informant, start):
-    informant.member.admission = "removed"
-    informant.member.save()
-    assert hand_in(start).status_code == 403
-    informant.member.admission = "admitted"
-    informant.member.save()
+def test_what_was_given_before_a_removal_is_kept_and_nothing_after(project, informant, start):
+    Informant(project, "lead").visit("remove", informant.member.pk, sure="")
+    for age, kept in (0, 0), (60_000, 1):
+        assert hand_in(start, age=age).status_code == 200
+        assert Annotation.objects.count() == kept
+
+
+def test_a_new_password_cancels_the_key(informant, start):
     informant.user.set_password("another-one-9")
     informant.user.save()
     assert hand_in(start).status_code == 403

@@ -46,9 +46,11 @@ def _record(hand: Hand, answer: LabelAnswer) -> bool:
     if answer.action == Action.LABEL:
         if answer.label not in project.label_set.names:
             return False
-        if added := annotate(member, answer.item, answer.token, Action.LABEL, answer.label):
-            purpose = votes.cast(member, answer.item, added, answer.label, answer.milliseconds)
-            _count(member, answer.item, purpose)
+        label, time = answer.label, answer.milliseconds
+        if added := annotate(
+            member, answer.item, answer.token, Action.LABEL, label, milliseconds=time
+        ):
+            _count(member, answer.item, votes.cast(member, answer.item, added, label))
     elif answer.action == Action.SKIP:
         added = annotate(member, answer.item, answer.token, Action.SKIP)
     else:

@@ -20,8 +20,6 @@ def mark(member: Membership, grades: Grader) -> None:
     answers = member.votes.filter(
         purpose=Purpose.CHECK,
         item__question__purpose=Purpose.CHECK,
-        item__question__is_active=True,
-        item__label__gt="",
     )
     scores = list(grades(member.project, answers))
     score = fmean(scores) if scores else 0.0

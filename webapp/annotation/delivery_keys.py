@@ -6,6 +6,7 @@ A key fetches nothing. It is kept only beside unsent answers, and a new password
 from datetime import timedelta
 
 from django.core import signing
+from django.db.models import Q
 
 from webapp.accounts.models import User
 from webapp.projects.models import Admission, Membership
@@ -18,9 +19,8 @@ def key_for(member: Membership, user: User) -> str:
 
 
 def member_with(key: str, project_id: int) -> Membership | None:
-    members = Membership.objects.filter(
-        project=project_id, admission=Admission.ADMITTED, user__is_active=True
-    )
+    have_been_in = Q(admission=Admission.ADMITTED) | Q(removed_at__isnull=False)
+    members = Membership.objects.filter(have_been_in, project=project_id, user__is_active=True)
     try:
         member = members.select_related("user", "project").get(pk=key.partition(":")[0])
         _signer(member.user).unsign(key, LIFETIME)

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar, cast
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 from django.urls import reverse
+from django.utils import timezone
 from pydantic import BaseModel, Field, ValidationError
 
 from ml_core.data.text import digest
@@ -31,6 +32,7 @@ class Delivery(BaseModel, Generic[A]):
     reach: Reach = Reach.USUAL
     holds: set[int] = Field(default=set(), max_length=1000)  # these need not be sent again
     leaving: bool = False
+    now: float = 0  # by the browser's clock
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,8 @@ class Desk(Generic[A]):
         if delivery.user != member.user_id:  # a tab left open while someone else signed in
             return JsonResponse({"error": "These answers are another person's."}, status=403)
         if is_late:
-            self.exchange(
-                request, member, self.delivery(user=delivery.user, answers=delivery.answers)
-            )
+            answers = _given_as_a_member(member, delivery)
+            self.exchange(request, member, self.delivery(user=delivery.user, answers=answers))
             return JsonResponse({})
         reply = self.exchange(request, member, delivery)
         return JsonResponse(reply, json_dumps_params={"ensure_ascii": False})
@@ -92,6 +93,14 @@ class Desk(Generic[A]):
             reach = Reach.USUAL if delivery.reach == Reach.OFFLINE else delivery.reach
             reply["refillAt"] = self.sizes.of(reach, member.project) * 2 // 3
         return reply
+
+
+def _given_as_a_member(member: Membership, delivery: Delivery[A]) -> list[A]:
+    """What was done offline before a removal is kept. Ages are used, since phones' clocks err."""
+    if not member.removed_at:
+        return delivery.answers
+    since = 1000 * (timezone.now() - member.removed_at).total_seconds()
+    return [answer for answer in delivery.answers if delivery.now - answer.order > since]
 
 
 def give_back_all(request: HttpRequest) -> None:

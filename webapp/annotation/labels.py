@@ -19,9 +19,9 @@ def settle(project: Project, item_ids: Collection[int]) -> None:
     for tally in tallies(item_ids):
         if tally.decision:
             _give(tally.item, Annotation.objects.get(pk=tally.decision).label)
-        elif tally.votes:
+        elif tally.votes and not tally.is_frozen:
             _give(tally.item, majority(tally.labels, project.label_set.names))
-        else:
+        elif not tally.is_frozen:
             unvoted.append(tally.item)
         follow_up(project, tally)
     if unvoted:

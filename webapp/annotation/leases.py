@@ -88,7 +88,7 @@ class Hand:
             f"""INSERT INTO annotation_lease
                   (item_id, project_id, member_id, device, expires_at, sharer)
                 SELECT id, %(project)s, %(member)s, %(device)s, %(expiry)s,
-                  CASE WHEN label <> '' AND {_IS_QUESTION} THEN %(member)s ELSE 0 END
+                  CASE WHEN {_IS_QUESTION} THEN %(member)s ELSE 0 END
                 FROM projects_item item WHERE id = %(item)s ON CONFLICT DO NOTHING""",
             [{**values, "item": item_id} for item_id in item_ids],
         )

@@ -7,13 +7,14 @@ from webapp.projects.models import Membership
 MASK = "•"
 _MIN_DIGITS = 7
 # Digits of any script, with at most three of the marks that people put between them.
-_NUMBER = regex.compile(r"\d(?:[\p{Zs}\p{Pd}\p{Cf}./()_*]{0,3}+\d)++")
+_NUMBER = regex.compile(r"\d(?:[\s\p{Pd}\p{Cf}.,/()_*]{0,3}+\d)++")
 _DIGIT = regex.compile(r"\d")
 # When something happened bears on how urgent it is, so a date that stands alone is shown.
 _YEAR, _DAY = r"(?:19|20)\d\d", r"(?:[0-2]?\d|3[01])"
 _DATE = regex.compile(
-    rf"(?:{_DAY}([-/.]){_DAY}\1{_YEAR}|{_YEAR}([-/.]){_DAY}\2{_DAY})(?: [0-2]?\d)?|{_YEAR}–{_YEAR}"
+    rf"(?:{_DAY}([-/.]){_DAY}\1{_YEAR}|{_YEAR}([-/.]){_DAY}\2{_DAY})(?:,? [0-2]?\d)?|{_YEAR}–{_YEAR}"
 )
+_AMOUNT = regex.compile(r"[1-9]\d{0,2}(?:,\d{3}){2}")  # in millions
 
 
 def masked(text: str) -> str:
@@ -27,4 +28,5 @@ def as_seen_by(member: Membership, text: str) -> str:
 
 def _hide(number: regex.Match) -> str:
     hidden, digits = _DIGIT.subn(MASK, number[0])
-    return number[0] if digits < _MIN_DIGITS or _DATE.fullmatch(number[0]) else hidden
+    is_harmless = digits < _MIN_DIGITS or _DATE.fullmatch(number[0]) or _AMOUNT.fullmatch(number[0])
+    return number[0] if is_harmless else hidden

@@ -15,7 +15,6 @@ class Action(models.TextChoices):
     FLAG = "flag"  # a skip with a reason, which is its label
     NOTE = "note"
     DECIDE = "decide"  # a reviewer's label or tree, which outweighs every vote
-    REOPEN = "reopen"  # a reviewer's unfinished tree, which cancels any decision before it
     DISMISS = "dismiss"  # a reviewer has seen the flags and notes
 
 
@@ -29,6 +28,7 @@ class Annotation(models.Model):
     action = models.CharField(max_length=8, choices=Action)
     label = models.CharField(max_length=100, blank=True)
     note = models.TextField(blank=True, db_default="")
+    milliseconds = models.PositiveIntegerField(null=True)  # on screen, by the browser's clock
     undoes = models.OneToOneField("self", models.DO_NOTHING, related_name="undone_by", null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -62,7 +62,6 @@ class Vote(models.Model):
     annotation = models.ForeignKey(Annotation, models.DO_NOTHING, "+", db_index=False)
     label = models.CharField(max_length=100)  # for a tree, a digest of its arcs and tags
     purpose = models.CharField(max_length=8, choices=Purpose)  # only labels are counted
-    milliseconds = models.PositiveIntegerField(null=True)  # on screen, by the browser's clock
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "member"], name="one_vote_each")]
@@ -79,14 +78,13 @@ class SecondOpinion(models.Model):
 
 
 class Question(models.Model):
-    """An item whose label is taken for the right answer, and put to every informant."""
+    """An item that is put to every informant. Its label is the right answer, and only a reviewer
+    can change it."""
 
     item = models.OneToOneField("projects.Item", models.CASCADE, related_name="question")
     project = models.ForeignKey("projects.Project", models.CASCADE, related_name="questions")
     purpose = models.CharField(max_length=8, choices=Purpose)
     explanation = models.TextField(blank=True)
-    # A retired one keeps its row, so that an answer still on its way cannot pass for a vote.
-    is_active = models.BooleanField(default=True)
 
 
 class Reason(models.TextChoices):

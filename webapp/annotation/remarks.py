@@ -23,6 +23,7 @@ Time = Annotated[int, AfterValidator(lambda time: min(max(time, 0), _MAX_MILLISE
 class Answer(BaseModel):
     token: Token
     item: ItemId
+    order: float = 0  # when it was given, in milliseconds by the browser's clock
     milliseconds: Time | None = None
     flag: Literal[Reason.UNREADABLE, Reason.LANGUAGE] = Reason.UNREADABLE
     note: Note = ""

@@ -37,7 +37,7 @@ _SECOND_OPINIONS = f"SELECT item.id {_OWED} AND {_IS_FREE} ORDER BY owed.id LIMI
 _QUESTIONS = f"""SELECT item.id FROM annotation_question question
     JOIN projects_item item ON item.id = question.item_id
     WHERE question.project_id = %(project)s AND question.purpose = %(purpose)s
-      AND question.is_active AND item.label <> '' AND {_IS_UNANSWERED}
+      AND {_IS_UNANSWERED}
       AND NOT EXISTS (
         SELECT 1 FROM annotation_lease WHERE item_id = item.id AND member_id = %(member)s)
     ORDER BY (item.row_key / 1000 + %(member)s * 37) %% 101 LIMIT %(count)s"""

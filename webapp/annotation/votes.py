@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ml_core.data.labels import is_urgent
-from webapp.annotation.models import Action, Concern, Purpose, Reason, SecondOpinion
+from webapp.annotation.models import (
+    Action,
+    Concern,
+    Lease,
+    Purpose,
+    Question,
+    Reason,
+    SecondOpinion,
+    Vote,
+)
 from webapp.config import sql
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
@@ -13,11 +22,9 @@ from webapp.projects.models import Membership, Overlap, Project
 
 _MOST_DOUBTS = 200
 _TALLIES = """SELECT item.id, item.row_key, item.label,
-      (SELECT CASE WHEN action = 'decide' THEN id END FROM annotation_annotation
-       WHERE item_id = item.id AND action IN ('decide', 'reopen')
+      (SELECT MAX(id) FROM annotation_annotation WHERE item_id = item.id AND action = 'decide'
          AND NOT EXISTS (SELECT 1 FROM projects_membership
-           WHERE project_id = item.project_id AND user_id = author_id AND is_left_out)
-       ORDER BY id DESC LIMIT 1),
+           WHERE project_id = item.project_id AND user_id = author_id AND is_left_out)),
       EXISTS (SELECT 1 FROM annotation_question WHERE item_id = item.id),
       EXISTS (SELECT 1 FROM annotation_secondopinion WHERE item_id = item.id),
       EXISTS (SELECT 1 FROM annotation_concern WHERE item_id = item.id AND reason = 'model'),
@@ -52,6 +59,11 @@ class Tally:
         return [vote.label for vote in self.votes]
 
     @property
+    def is_frozen(self) -> bool:
+        """People are marked against a question's answer, so no vote may move it."""
+        return self.is_question and not self.decision
+
+    @property
     def is_disputed(self) -> bool:
         return len(set(self.labels)) > 1 and not self.decision
 
@@ -69,16 +81,12 @@ def tallies(item_ids: Collection[int]) -> list[Tally]:
     return list(found.values())
 
 
-def cast(
-    member: Membership, item: int, annotation: int, label: str, milliseconds: int | None = None
-) -> str:
+def cast(member: Membership, item: int, annotation: int, label: str) -> str:
     """Make this the member's vote, and return its purpose. A correction keeps the first one's."""
     ((purpose,),) = sql.select(
-        """INSERT INTO annotation_vote
-             (item_id, member_id, annotation_id, label, milliseconds, purpose)
-           VALUES (%(item)s, %(member)s, %(annotation)s, %(label)s, %(milliseconds)s, COALESCE(
-             (SELECT purpose FROM annotation_question JOIN projects_item item ON item.id = item_id
-              WHERE item_id = %(item)s AND item.label <> ''), 'label'))
+        """INSERT INTO annotation_vote (item_id, member_id, annotation_id, label, purpose)
+           VALUES (%(item)s, %(member)s, %(annotation)s, %(label)s, COALESCE(
+             (SELECT purpose FROM annotation_question WHERE item_id = %(item)s), 'label'))
            ON CONFLICT (item_id, member_id)
              DO UPDATE SET annotation_id = excluded.annotation_id, label = excluded.label
            RETURNING purpose""",
@@ -86,9 +94,15 @@ def cast(
         member=member.pk,
         annotation=annotation,
         label=label,
-        milliseconds=milliseconds,
     )
     return purpose
+
+
+def retire_question(item: int) -> None:
+    """Its answers were never votes. They go, so that their authors can be asked in earnest."""
+    Question.objects.filter(item=item).delete()
+    Vote.objects.filter(item=item).exclude(purpose=Purpose.LABEL).delete()
+    Lease.objects.filter(item=item, sharer__gt=0).delete()
 
 
 def vote_count(member: Membership) -> int:

@@ -1,12 +1,11 @@
 """What a lead can do to a membership, and what they see of each."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
 
 from django.db import transaction
 
-from webapp.annotation.models import Purpose, Vote
+from webapp.annotation.models import Action, Annotation, Purpose
 from webapp.jobs.live import publish
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
@@ -17,15 +16,26 @@ from webapp.projects.models import Admission, Membership, Role
 class Record:
     member: Membership
     labels: int
+    parts: int  # of trees, as from quick mode
     seconds: float | None  # the median for an answer, so that a break does not count
 
 
 def records(members: list[Membership]) -> list[Record]:
-    times = defaultdict(list)
-    given = Vote.objects.filter(member__in=members).exclude(purpose=Purpose.PRACTICE)
-    for member_id, milliseconds in given.values_list("member", "milliseconds").iterator():
-        times[member_id].append(milliseconds)
-    return [Record(member, len(times[member.pk]), _pace(times[member.pk])) for member in members]
+    return list(map(_record, members))
+
+
+def _record(member: Membership) -> Record:
+    votes = member.votes.exclude(purpose=Purpose.PRACTICE)
+    whole = list(votes.values_list("annotation__milliseconds", flat=True))
+    parts = {}
+    if member.project.is_treebank:
+        saves = Annotation.objects.filter(author=member.user_id, action=Action.SAVE)
+        unfinished = saves.filter(item__project=member.project).exclude(
+            item__in=votes.values("item")
+        )
+        parts = dict(unfinished.values_list("item", "milliseconds"))
+    usual = max(whole, list(parts.values()), key=len)
+    return Record(member, len(whole), len(parts), _pace(usual))
 
 
 def _pace(times: list[int | None]) -> float | None:

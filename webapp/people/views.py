@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from webapp.accounts import invitations, resets
@@ -57,12 +58,15 @@ def person(request: HttpRequest, member: Membership, member_id: int) -> HttpResp
 
 @require_POST
 def admit(request: HttpRequest, member: Membership, member_id: int) -> HttpResponse:
-    return _change(request, member, _member(member, member_id), admission=Admission.ADMITTED)
+    other = _member(member, member_id)
+    return _change(request, member, other, admission=Admission.ADMITTED, removed_at=None)
 
 
 @require_POST
 def remove(request: HttpRequest, member: Membership, member_id: int) -> HttpResponse:
-    return _change(request, member, _member(member, member_id), admission=Admission.REMOVED)
+    other = _member(member, member_id)
+    when = other.removed_at or timezone.now()
+    return _change(request, member, other, admission=Admission.REMOVED, removed_at=when)
 
 
 @require_POST

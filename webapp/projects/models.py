@@ -84,6 +84,10 @@ class Project(models.Model):
         return {choice.name: choice for choice in (*self.choices, *extra)}
 
     @property
+    def titles(self) -> dict[str, str]:
+        return {name: choice.title for name, choice in self.choices_by_name.items()}
+
+    @property
     def label_set(self) -> LabelSet:
         names = tuple(name for name, _ in reversed(self.own_labels))
         return LabelSet(names, self.labels_are_ordered) if names else URGENCY
@@ -119,11 +123,16 @@ class Admission(models.TextChoices):
     REMOVED = "removed"  # the row stays, and so do their labels
 
 
+# The members whose labels reach training and exports. `annotation.votes` has it in SQL too.
+COUNTED = models.Q(is_left_out=False, is_failing=False)
+
+
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role, default=Role.INFORMANT)
     admission = models.CharField(max_length=16, choices=Admission, default=Admission.ADMITTED)
+    removed_at = models.DateTimeField(null=True)
     consent = models.TextField(blank=True)  # the words that they agreed to
     consented_at = models.DateTimeField(null=True)
     is_credited = models.BooleanField(default=False)
@@ -148,7 +157,6 @@ class Membership(models.Model):
 
     @property
     def is_counted(self) -> bool:
-        """Whether their labels reach training and exports."""
         return not (self.is_left_out or self.is_failing)
 
     @property

@@ -9,8 +9,8 @@ from ml_core.data.labels import is_urgent
 from ml_core.metrics.agreement import cohen_kappa, krippendorff_alpha
 from ml_core.metrics.tree_agreement import WordPair, word_pairs
 from webapp.annotation.models import Purpose, Vote
-from webapp.projects.models import Project
-from webapp.review.weighing import counted_votes, overlapping
+from webapp.projects.models import COUNTED, Project
+from webapp.review.weighing import overlapping
 from webapp.treebank.votes import versions
 
 MIN_MESSAGES, MIN_TREES = 10, 3  # below these, a figure would be mostly luck
@@ -29,9 +29,7 @@ class Figures:
 def of_messages(project: Project) -> tuple[Figures, list[Figures]]:
     """The overall figures cover the votes that count. The pairs cover everyone, to show why not."""
     given = _by_item(project, "label")
-    counted = set(
-        counted_votes(project).values_list("member__user__username", flat=True).distinct()
-    )
+    counted = _counted_names(project)
     units = [[label for name, label in said.items() if name in counted] for said in given.values()]
     units = [labels for labels in units if len(labels) > 1]
     label_set = project.label_set
@@ -51,9 +49,7 @@ def of_messages(project: Project) -> tuple[Figures, list[Figures]]:
 def of_trees(project: Project) -> tuple[Figures, list[Figures]]:
     given = _by_item(project, "annotation", _MOST_TREE_VOTES)
     trees = versions([annotation for said in given.values() for annotation in said.values()])
-    counted = set(
-        counted_votes(project).values_list("member__user__username", flat=True).distinct()
-    )
+    counted = _counted_names(project)
     pairs, everyone = [], []
     for names, both in _by_pair(given, 1).items():
         words = [pair for ours, theirs in both for pair in word_pairs(trees[ours], trees[theirs])]
@@ -76,6 +72,10 @@ def _tree_values(words: list[WordPair]) -> dict[str, float | None]:
         "tag_alpha": krippendorff_alpha((one.upos, other.upos) for one, other in matched),
         "kappa": cohen_kappa(relations),
     }
+
+
+def _counted_names(project: Project) -> set[str]:
+    return set(project.memberships.filter(COUNTED).values_list("user__username", flat=True))
 
 
 def _by_item(project: Project, column: str, most: int | None = None) -> dict[int, dict]:

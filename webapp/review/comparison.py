@@ -12,6 +12,7 @@ from webapp.annotation.models import Purpose
 from webapp.projects.models import Membership
 from webapp.treebank.models import Tree
 from webapp.treebank.showing import text_for
+from webapp.treebank.storing import could_stand_for
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,14 @@ def versions_of(tree: Tree) -> list[Version]:
         )
         for vote in votes.select_related("member__user", "annotation__revision")
     ]
+    imported = _("As imported from %(file)s") % {"file": tree.item.upload.name}
     if not any(version.is_in_force for version in given):
         author = tree.revision and tree.revision.annotation.author
-        by = str(author or _("As imported from %(file)s") % {"file": tree.item.upload.name})
-        given.append(Version(tree.revision_id or 0, by, tree.conllu, is_in_force=True))
+        given.append(
+            Version(tree.revision_id or 0, str(author or imported), tree.conllu, is_in_force=True)
+        )
+    if tree.revision and could_stand_for(tree, tree.imported):
+        given.append(Version(0, imported, tree.imported, is_in_force=False))
     return sorted(given, key=lambda version: not version.is_in_force)
 
 

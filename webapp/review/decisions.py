@@ -2,8 +2,6 @@
 
 from django.db import transaction
 
-from ml_core.data.trees import conllu
-from ml_core.data.trees.sentences import letters_of
 from webapp.annotation.models import Action, Reason
 from webapp.annotation.remarks import annotate
 from webapp.annotation.votes import decided
@@ -11,8 +9,8 @@ from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import Item, Membership
 from webapp.review.kinds import rules_of
-from webapp.treebank.models import Revision, Tree, TreeState
-from webapp.treebank.storing import put_in_force, standing_of
+from webapp.treebank.models import Revision, Tree
+from webapp.treebank.storing import could_stand_for, put_in_force
 
 
 @transaction.atomic
@@ -26,9 +24,8 @@ def decide_label(member: Membership, item: Item, token: str, label: str, note: s
 def decide_tree(member: Membership, item: Item, token: str, text: str, note: str) -> bool:
     """Return False for a version that is unfinished, or whose words are no longer the item's."""
     member.project.lock()
-    tree, sentences = Tree.objects.get(pk=item.pk), conllu.loads(text)
-    is_finished = standing_of(sentences).state == TreeState.FINISHED
-    if not is_finished or letters_of(sentences) != letters_of(tree.sentences):
+    tree = Tree.objects.get(pk=item.pk)
+    if not could_stand_for(tree, text):
         return False
     if added := annotate(member, item.pk, token, Action.DECIDE, note=note):
         put_in_force(tree, Revision.objects.create(annotation_id=added, conllu=text))

@@ -26,7 +26,7 @@ def history_of(member: Membership, item: Item) -> list[Event]:
     votes = {vote.member.user_id: vote for vote in item.votes.select_related("member")}
     annotations = item.annotations.select_related("author", "upload").order_by("-pk")
     undone = set(item.annotations.values_list("undoes", flat=True))
-    titles = {name: choice.title for name, choice in member.project.choices_by_name.items()}
+    titles = member.project.titles
 
     def caveat(annotation: Annotation) -> str:
         vote = votes.get(annotation.author_id or 0)
@@ -34,7 +34,9 @@ def history_of(member: Membership, item: Item) -> list[Event]:
             return _("Undone")
         if annotation.action != Action.LABEL or annotation.upload_id:
             return ""
-        if not vote or vote.annotation_id != annotation.pk:
+        if not vote:
+            return _("Not counted")
+        if vote.annotation_id != annotation.pk:
             return _("Replaced")
         if vote.purpose != Purpose.LABEL:
             return _("Practice") if vote.purpose == Purpose.PRACTICE else _("Hidden check")
@@ -58,7 +60,7 @@ def _described(annotation: Annotation, title: str) -> str:
             return title or _("Finished a tree")
         case Action.DECIDE:
             return _("Decided: %(label)s") % {"label": title} if title else _("Decided the tree")
-        case Action.SAVE | Action.REOPEN:
+        case Action.SAVE:
             return _("Saved a version")
         case Action.FLAG:
             return str(Reason(annotation.label).label)

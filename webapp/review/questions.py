@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Q
 
 from webapp.annotation.models import Purpose, Question
+from webapp.annotation.votes import retire_question
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import ASKED, Item, Project
@@ -23,17 +24,16 @@ _MOST_WORDS = 20  # every informant must annotate the whole of it
 def set_question(project: Project, item: Item, purpose: str, explanation: str = "") -> bool:
     """With no `purpose`, stop asking it. Return False if the project has too many already."""
     project.lock()
-    others = project.questions.filter(is_active=True).exclude(item=item)
-    if not purpose:
-        Question.objects.filter(item=item).update(is_active=False)
-    elif others.count() >= MAX_QUESTIONS:
+    if purpose and project.questions.exclude(item=item).count() >= MAX_QUESTIONS:
         return False
-    else:
-        state = {"purpose": purpose, "explanation": explanation, "is_active": True}
-        Question.objects.update_or_create(state, item=item, project=project)
-        rules_of(project).settle(project, [item.pk])
-    if item.votes.exclude(purpose=Purpose.LABEL).exists():
+    if item.votes.filter(purpose=Purpose.CHECK).exists():
         request_job(project.pk, Kind.RECOUNT)
+    if purpose:
+        state = {"purpose": purpose, "explanation": explanation}
+        Question.objects.update_or_create(state, item=item, project=project)
+    else:
+        retire_question(item.pk)
+    rules_of(project).settle(project, [item.pk])
     return True
 
 

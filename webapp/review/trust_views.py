@@ -32,7 +32,7 @@ def trust(request: HttpRequest, member: Membership) -> HttpResponse:
         return redirect("trust", project.pk)
     overall, pairs = (agreement.of_trees if project.is_treebank else agreement.of_messages)(project)
     team = project.memberships.exclude(admission=Admission.WAITING).select_related("user")
-    questions = project.questions.filter(is_active=True).select_related("item").order_by("pk")
+    questions = project.questions.select_related("item").order_by("pk")
     answers = Count("item__votes", filter=~Q(item__votes__purpose=Purpose.LABEL))
     context = {
         "member": member,
@@ -42,7 +42,9 @@ def trust(request: HttpRequest, member: Membership) -> HttpResponse:
         "pairs": pairs[:_PAIRS_SHOWN],
         "least": agreement.MIN_TREES if project.is_treebank else agreement.MIN_MESSAGES,
         "owed": SecondOpinion.objects.filter(project=project).count(),
-        "records": [record for record in records(list(team.order_by("pk"))) if record.labels],
+        "records": [
+            record for record in records(list(team.order_by("pk"))) if record.labels or record.parts
+        ],
         "questions": [
             (purpose, count, questions.filter(purpose=purpose).annotate(answers=answers))
             for purpose, count in _ADDED_AT_A_TIME.items()

@@ -41,7 +41,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
     page = Paginator(ids, _ITEMS_A_PAGE).get_page(request.GET.get("page"))
     items = project.items.prefetch_related("concerns").in_bulk(list(page))
     counts = queue.counts(project)
-    titles = {name: choice.title for name, choice in project.choices_by_name.items()}
+    titles = project.titles
     context = {
         "member": member,
         "page": page,
@@ -59,7 +59,7 @@ def item(request: HttpRequest, member: Membership, item_id: int) -> HttpResponse
         if _act(request, member, found, **form.cleaned_data):
             return _onward(request, member, found)
         messages.error(request, _("That can no longer be chosen. Look again."))
-    question = Question.objects.filter(item=found, is_active=True).values("purpose", "explanation")
+    question = Question.objects.filter(item=found).values("purpose", "explanation")
     concerns = list(found.concerns.order_by("pk"))
     context = {
         "member": member,

@@ -6,14 +6,14 @@ from ml_core.data import votes as library
 from ml_core.weak.aggregation import aggregate_votes
 from webapp.annotation.models import Action, Annotation, Purpose, Reason, Vote
 from webapp.annotation.votes import tallies
-from webapp.projects.models import Item, Project
+from webapp.projects.models import COUNTED, Item, Project
 
 # For each message to relabel: its new label, and the ids of the votes that it rests on.
 Changes = dict[int, tuple[str, set[int]]]
 
 
 def counted_votes(project: Project) -> QuerySet[Vote]:
-    counted = project.memberships.filter(is_left_out=False, is_failing=False)
+    counted = project.memberships.filter(COUNTED)
     return Vote.objects.filter(member__in=counted, purpose=Purpose.LABEL)
 
 
@@ -54,7 +54,8 @@ def apply(changes: Changes) -> None:
     """Call this under the project's lock. Votes changed meanwhile await the next refit."""
     for tally in tallies(changes):
         label, annotations = changes[tally.item]
-        if tally.is_disputed and annotations == {vote.annotation for vote in tally.votes}:
+        is_current = annotations == {vote.annotation for vote in tally.votes}
+        if is_current and tally.is_disputed and not tally.is_frozen:
             Item.objects.filter(pk=tally.item).update(label=label)
 
 

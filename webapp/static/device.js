@@ -52,8 +52,7 @@ function showUnsent() {
 function leave() {
   const onward = element("sign-out").dataset.onward;
   document.body.dataset.user = "";
-  for (const part of document.querySelectorAll("body > :not(main), main > :not(#waiting-answers)")) part.hidden = true;
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const part of document.querySelectorAll("body > :not(main), main > :not(#waiting-answers)")) part.remove();
   document.querySelector("main").append(html("h1", {}, _("You are signed out.")), html("a", { href: onward }, _("Sign in")));
   return onward;
 }

@@ -100,7 +100,7 @@ export class Outbox {
     const usual = isSignedIn ? await this.#post(url, { answers, ...wish }) : { status: 403 };
     if (usual.reply) return usual;
     if (usual.status === undefined || usual.status >= 500) return { trouble: "unreachable" };
-    const late = await this.#post(lateUrl, { answers }, { "Delivery-Key": key });
+    const late = await this.#post(lateUrl, { answers, now: Date.now() }, { "Delivery-Key": key });
     if (!late.reply && ![403, 413].includes(late.status)) return { trouble: "unreachable" }; // such as a hotspot's own page
     return { reply: late.reply, trouble: usual.status === 404 ? "removed" : "signedOut" };
   }

@@ -23,11 +23,12 @@ def _show(hand: Hand, item_ids: list[int], held: set[int]) -> Shown:
     """Held sentences are sent again, since their suggestions and neighbours move on."""
     trees = own_trees(hand.member.project).select_related("item", "project").in_bulk(item_ids)
     items = []
-    for item in (shown(hand.member, trees[pk], hand.is_quick) for pk in item_ids if pk in trees):
-        if hand.is_quick and not any(word["isAsked"] for word in item["guesses"] or ()):
-            hand.release(item["id"])  # it was edited while in hand
-        else:
+    for pk in item_ids:
+        item = shown(hand.member, trees[pk], hand.is_quick) if pk in trees else {}
+        if item and (not hand.is_quick or any(word["isAsked"] for word in item["guesses"] or ())):
             items.append(item)
+        else:
+            hand.release(pk)  # it was edited while in hand
     return items
 
 

@@ -11,8 +11,8 @@ from ml_core.data.trees.sentences import BLANK, Sentence, letters_of
 from webapp.annotation.checks import mark
 from webapp.annotation.leases import Hand
 from webapp.annotation.masking import MASK, as_seen_by
-from webapp.annotation.models import Action, Annotation, Purpose, Question, Vote
-from webapp.annotation.remarks import Answer, ItemId, remark
+from webapp.annotation.models import Action, Purpose, Question, Vote
+from webapp.annotation.remarks import Answer, ItemId, annotate, remark
 from webapp.annotation.votes import cast, decided
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
@@ -20,7 +20,7 @@ from webapp.projects.models import HELD_OUT, Item, Membership, Use
 from webapp.treebank import votes
 from webapp.treebank.masking import hidden_in, unmasked_trees
 from webapp.treebank.models import OPEN, Revision, Tree, TreeState
-from webapp.treebank.storing import put_in_force, standing_of, trees_of
+from webapp.treebank.storing import Standing, put_in_force, standing_of, trees_of
 
 BLIND = "blind"  # the base of an edit that was made without seeing the tree in force
 _MAX_CHARACTERS = 10**6
@@ -34,6 +34,7 @@ class Version(BaseModel):
 
 class TreeAnswer(Answer, Version):
     action: Literal["save", "skip", "flag", "note"]
+    is_abandoned: bool = False  # a draft that signing out has handed in
     conllu: str = ""  # a skip or a flag may bring what was done so far
     absorbs: list[Version] = Field(default=[], max_length=2)  # neighbours merged into it
 
@@ -83,7 +84,7 @@ def _record(hand: Hand, answer: TreeAnswer, is_deciding: bool) -> str:
         return ""
     said = _save(hand, tree, answer, is_deciding) if answer.conllu else ""
     if answer.action == "skip":
-        _annotate(hand.member, tree, second_token, Action.PASS if hand.is_quick else Action.SKIP)
+        annotate(hand.member, tree.pk, second_token, Action.PASS if hand.is_quick else Action.SKIP)
     elif answer.action != "save":
         remark(
             hand.member, answer.model_copy(update={"token": second_token}), Action(answer.action)
@@ -106,21 +107,27 @@ def _save(hand: Hand, tree: Tree, answer: TreeAnswer, is_deciding: bool) -> str:
     absorbed = _absorbed(member, tree, answer, is_deciding)
     is_whole = absorbed is not None and tree.state != TreeState.MERGED
     sentences = _with_numbers(member, sent, [tree, *(absorbed or ())]) if is_whole else None
-    if sentences and may_change(member, tree, is_deciding):
+    # Nobody has said that an abandoned draft is right, so it never unseats a finished tree.
+    is_kept_aside = answer.is_abandoned and tree.state == TreeState.FINISHED
+    if sentences and not is_kept_aside and may_change(member, tree, is_deciding):
         return _replace(member, tree, answer, sentences, absorbed or [], is_deciding)
-    if sentences and not absorbed:
+    if sentences and not is_kept_aside and not absorbed:
         return _add_beside(hand, tree, answer, sentences)
-    _revise(member, tree, answer.token, Action.SAVE, conllu.dumps(sent))
+    _revise(member, tree, answer, Action.SAVE, sentences or sent)
     if is_whole and not sentences:
         return _("A hidden number cannot be changed. Your version is kept in the history.")
     return _overtaken()
+
+
+def _in_order(trees: list[Tree]) -> list[Sentence]:
+    return [s for tree in sorted(trees, key=lambda tree: tree.pk) for s in tree.sentences]
 
 
 def _with_numbers(
     member: Membership, sent: list[Sentence], trees: list[Tree]
 ) -> list[Sentence] | None:
     """Go by what was sent, not by the setting, which may have changed since the page had it."""
-    source = [s for tree in sorted(trees, key=lambda tree: tree.pk) for s in tree.sentences]
+    source = _in_order(trees)
     dots, own_dots = (letters_of(sentences).count(MASK) for sentences in (sent, source))
     hidden = hidden_in(source)
     if dots <= own_dots and (not member.sees_masks or hidden_in(sent) == hidden):
@@ -138,33 +145,31 @@ def _replace(
 ) -> str:
     standing, is_late = standing_of(sentences), answer.base != tree.token
     is_finished = standing.state == TreeState.FINISHED
-    # A whole tree may overtake someone's part of one, as long as no words are lost by it.
-    overtakes = (
-        is_finished and tree.state in OPEN and letters_of(sentences) == letters_of(tree.sentences)
-    )
-    if is_late and not overtakes:
-        _revise(member, tree, answer.token, Action.SAVE, conllu.dumps(sentences))
-        return _overtaken()
+    # A whole tree may overtake someone's part of one, and a reviewer's any, if no words are lost.
+    has_same_words = letters_of(sentences) == letters_of(_in_order([tree, *absorbed]))
+    overtakes = is_finished and has_same_words and (is_deciding or tree.state in OPEN)
+    # People's votes rest on a finished tree, so a reviewer's takes its place only when whole.
+    is_too_early = is_deciding and not is_finished and tree.state == TreeState.FINISHED
+    if is_too_early or (is_late and not overtakes):
+        _revise(member, tree, answer, Action.SAVE, sentences)
+        return _("Not finished. The finished tree stays in use.") if is_too_early else _overtaken()
     if is_late:
         _fill_gaps(sentences, tree.sentences)
-    whole, part = (Action.DECIDE, Action.REOPEN) if is_deciding else (Action.LABEL, Action.SAVE)
-    action = whole if is_finished else part
-    revision = _revise(member, tree, answer.token, action, conllu.dumps(sentences))
+    action = Action.SAVE if not is_finished else Action.DECIDE if is_deciding else Action.LABEL
+    revision = _revise(member, tree, answer, action, sentences)
     put_in_force(tree, revision)
     for neighbour in absorbed:
-        put_in_force(neighbour, _revise(member, neighbour, answer.token, Action.SAVE, ""))
+        put_in_force(neighbour, _revise(member, neighbour, answer, Action.SAVE, []))
         if neighbour.item.use not in HELD_OUT:  # the parser may have seen those words
             Item.objects.filter(pk=tree.pk).update(use=Use.TRAIN)
     if action == Action.LABEL:
-        cast(member, tree.pk, revision.pk, votes.label_of(sentences), answer.milliseconds)
+        cast(member, tree.pk, revision.pk, votes.label_of(sentences))
     elif action == Action.DECIDE:
         decided(member.project, tree.pk)
     votes.settle(member.project, [tree.pk, *(neighbour.pk for neighbour in absorbed)])
-    if standing.state == TreeState.INVALID:
-        return _("It is saved, but is not yet valid: %(cause)s") % {"cause": standing.problem}
     if is_late:
         return _("Your tree replaced work that was saved meanwhile. That is kept in its history.")
-    return ""
+    return _fault_of(standing)
 
 
 def _add_beside(hand: Hand, tree: Tree, answer: TreeAnswer, sentences: list[Sentence]) -> str:
@@ -172,19 +177,21 @@ def _add_beside(hand: Hand, tree: Tree, answer: TreeAnswer, sentences: list[Sent
     member, standing = hand.member, standing_of(sentences)
     has_arcs = any(word.head != BLANK for sentence in sentences for word in sentence.words)
     is_quick_check = hand.is_quick and has_arcs and Question.objects.filter(item=tree.pk).exists()
-    is_vote = standing.state == TreeState.FINISHED or is_quick_check
-    action = Action.LABEL if is_vote else Action.SAVE
-    revision = _revise(member, tree, answer.token, action, conllu.dumps(sentences))
-    if is_vote:
-        label = votes.label_of(sentences)
-        if cast(member, tree.pk, revision.pk, label, answer.milliseconds) == Purpose.LABEL:
-            votes.settle(member.project, [tree.pk])
-        else:
-            mark(member, votes.grades)
-    if standing.state == TreeState.INVALID:
-        return _("It is saved, but is not yet valid: %(cause)s") % {"cause": standing.problem}
-    own = tree.item.annotations.filter(author=member.user_id, token=answer.base)
-    return "" if answer.base == BLIND or own.exists() else _overtaken()
+    if standing.state != TreeState.FINISHED and not is_quick_check:
+        _revise(member, tree, answer, Action.SAVE, sentences)
+        return _fault_of(standing) if answer.base == BLIND else _overtaken()
+    revision = _revise(member, tree, answer, Action.LABEL, sentences)
+    if cast(member, tree.pk, revision.pk, votes.label_of(sentences)) == Purpose.LABEL:
+        votes.settle(member.project, [tree.pk])
+    else:
+        mark(member, votes.grades)
+    return ""
+
+
+def _fault_of(standing: Standing) -> str:
+    if standing.state != TreeState.INVALID:
+        return ""
+    return _("It is saved, but is not yet valid: %(cause)s") % {"cause": standing.problem}
 
 
 def _overtaken() -> str:
@@ -215,11 +222,10 @@ def _absorbed(
     return found if len(changeable) == len(seen) else None
 
 
-def _revise(member: Membership, tree: Tree, token: str, action: Action, text: str) -> Revision:
-    return Revision.objects.create(annotation=_annotate(member, tree, token, action), conllu=text)
-
-
-def _annotate(member: Membership, tree: Tree, token: str, action: Action) -> Annotation:
-    return Annotation.objects.create(
-        item_id=tree.pk, author_id=member.user_id, token=token, action=action
-    )
+def _revise(
+    member: Membership, tree: Tree, answer: TreeAnswer, action: Action, sentences: list[Sentence]
+) -> Revision:
+    label = BLIND if (action, answer.base) == (Action.SAVE, BLIND) else ""
+    added = annotate(member, tree.pk, answer.token, action, label, milliseconds=answer.milliseconds)
+    assert added, "repeats are turned away before this"
+    return Revision.objects.create(annotation_id=added, conllu=conllu.dumps(sentences))

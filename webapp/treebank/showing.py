@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Q
+
 from ml_core.data.text import digest, direction
 from ml_core.data.trees import conllu
 from ml_core.data.trees.sentences import BLANK, Node, Sentence, letters_of
 from webapp.annotation.masking import as_seen_by
-from webapp.annotation.models import Purpose, Question
+from webapp.annotation.models import Action, Purpose, Question
 from webapp.projects.models import HELD_OUT, Membership
 from webapp.treebank.answers import BLIND, may_change, neighbours
 from webapp.treebank.masking import masked_trees
@@ -31,7 +33,7 @@ def shown(
     )
     problem = as_seen_by(member, tree.problem)
     details = {"problem": problem, "guesses": words, "before": before, "after": after}
-    return common | _version(member, tree) | details
+    return common | _version(member, tree) | details | {"isFinished": bool(tree.item.label)}
 
 
 def text_for(member: Membership, text: str) -> str:
@@ -47,6 +49,8 @@ def _blind(member: Membership, tree: Tree, is_quick: bool) -> dict[str, Any]:
     so its suggestions would give that away."""
     sentences = tree.sentences
     own = Revision.objects.filter(annotation__item=tree.pk, annotation__author=member.user_id)
+    # Their earlier part of a shared tree holds other people's arcs too.
+    own = own.filter(Q(annotation__action=Action.LABEL) | Q(annotation__label=BLIND))
     latest = own.order_by("pk").values_list("conllu", flat=True).last()
     if not (latest and letters_of(conllu.loads(latest)) == letters_of(sentences)):
         latest = conllu.dumps(map(_bare, sentences))

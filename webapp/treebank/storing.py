@@ -9,11 +9,12 @@ from django.db.models import F, QuerySet
 from ml_core.data.trees import conllu
 from ml_core.data.trees.checks import Problem, problems
 from ml_core.data.trees.mending import mended
-from ml_core.data.trees.sentences import BLANK, Sentence
+from ml_core.data.trees.sentences import BLANK, Sentence, letters_of
 from webapp.annotation.models import Concern, QueueEntry, Vote
+from webapp.annotation.votes import retire_question
 from webapp.config import sql
 from webapp.projects.models import Item, Project, Use
-from webapp.treebank.models import Revision, Tree, TreeState, Word
+from webapp.treebank.models import OPEN, Revision, Tree, TreeState, Word
 
 WORD_FIELDS = (
     "tree_id", "project_id", "place", "form", "lemma", "upos", "relation", "head_form",
@@ -68,9 +69,17 @@ def own_trees(project: Project) -> QuerySet[Tree]:
     return trees_of(project).exclude(item__use=Use.SOURCE).exclude(state=TreeState.MERGED)
 
 
-def put_in_force(tree: Tree, revision: Revision) -> None:
-    sentences = conllu.loads(revision.conllu)
-    standing = standing_of(sentences)
+def could_stand_for(tree: Tree, text: str) -> bool:
+    """A tree of other letters could lose or repeat the words of a neighbour that was joined."""
+    sentences = conllu.loads(text)
+    is_finished = standing_of(sentences).state == TreeState.FINISHED
+    return is_finished and letters_of(sentences) == letters_of(tree.sentences)
+
+
+def put_in_force(tree: Tree, revision: Revision | None) -> None:
+    """With no revision, the sentence goes back to how it was imported."""
+    sentences = conllu.loads(revision.conllu if revision else tree.imported)
+    standing, was_finished = standing_of(sentences), tree.state == TreeState.FINISHED
     if tree.item.use != Use.SOURCE:
         gained = standing.sentence_count - tree.sentence_count
         Project.objects.filter(pk=tree.project_id).update(item_count=F("item_count") + gained)
@@ -79,10 +88,12 @@ def put_in_force(tree: Tree, revision: Revision) -> None:
     for name, value in {**standing._asdict(), "revision": revision}.items():
         setattr(tree, name, value)
     tree.save(update_fields=[*Standing._fields, "revision"])
-    is_informants = revision.annotation.author_id is not None
+    is_informants = bool(revision and revision.annotation.author_id)
     Item.objects.filter(pk=tree.pk).update(label=standing.label, is_informants_label=is_informants)
     QueueEntry.objects.filter(item=tree.pk).delete()  # until the parser has read it again
-    if standing.state != TreeState.FINISHED:  # so what was said of the finished tree is void
+    if was_finished and standing.state != TreeState.FINISHED:
+        retire_question(tree.pk)
+    if was_finished and standing.state in OPEN:  # its only author has taken it back
         Vote.objects.filter(item=tree.pk).delete()
     if standing.state == TreeState.MERGED:
         Concern.objects.filter(item=tree.pk).delete()

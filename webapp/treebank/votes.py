@@ -6,7 +6,7 @@ A vote on each arc need not give a tree, so it is the whole tree that agrees mos
 from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from ml_core.data.text import digest
 from ml_core.data.trees import conllu
@@ -14,9 +14,9 @@ from ml_core.data.trees.sentences import BLANK, Sentence, letters_of
 from ml_core.metrics.tree_agreement import word_pairs
 from webapp.annotation.models import Annotation, Vote
 from webapp.annotation.votes import Tally, follow_up, tallies
-from webapp.projects.models import Project
+from webapp.projects.models import COUNTED, Project
 from webapp.treebank.models import Revision, Tree, TreeState
-from webapp.treebank.storing import put_in_force, trees_of
+from webapp.treebank.storing import could_stand_for, put_in_force, trees_of
 
 
 def label_of(sentences: Sequence[Sentence]) -> str:
@@ -33,15 +33,19 @@ def versions(annotations: Collection[int]) -> dict[int, list[Sentence]]:
 
 def settle(project: Project, item_ids: Collection[int]) -> None:
     trees = trees_of(project).select_related("item").in_bulk(list(item_ids))
-    uncounted = project.memberships.filter(Q(is_left_out=True) | Q(is_failing=True))
-    doubtful = set(uncounted.values_list("user", flat=True))
+    doubtful = set(project.memberships.exclude(COUNTED).values_list("user", flat=True))
     for tally in tallies(item_ids):
         tree = trees[tally.item]
-        is_finished = tree.state == TreeState.FINISHED
-        best = _best(tree, tally) if is_finished else None
-        if best and best != tree.revision_id:
-            put_in_force(tree, Revision.objects.get(pk=best))
-        is_left_out = bool(doubtful) and not best and _rests_on(tree, doubtful)
+        is_finished, is_left_out = tree.state == TreeState.FINISHED, False
+        if not is_finished:
+            tally.votes = []
+        if best := is_finished and not tally.is_frozen and _best(tree, tally):
+            if best != tree.revision_id:
+                put_in_force(tree, Revision.objects.get(pk=best))
+        elif doubtful and not tally.is_frozen and _rests_on(tree, doubtful):
+            is_left_out = not (is_finished and could_stand_for(tree, tree.imported))
+            if not is_left_out:
+                put_in_force(tree, None)
         if is_left_out != tree.is_left_out:
             Tree.objects.filter(pk=tree.pk).update(is_left_out=is_left_out)
         follow_up(project, tally, needs_replacing=is_left_out and is_finished)
@@ -62,7 +66,6 @@ def _best(tree: Tree, tally: Tally) -> int | None:
             for theirs in given.values()
         )
 
-    # A tree of other letters could lose or repeat the words of a neighbour that was joined.
     eligible = [vote for vote in tally.votes if letters_of(given[vote.annotation]) == letters]
     best = max(
         eligible, key=lambda v: (round(support(v.annotation), 9), v.check_score), default=None

@@ -222,8 +222,18 @@ def test_a_check_that_is_corrected_or_retired_is_marked_again(project, team, bos
     run_jobs()
     team[0].member.refresh_from_db()
     assert (team[0].member.check_count, team[0].member.check_score) == (1, 1)
-    team[1].answer(second, label=lying(second["text"]))
     assert is_urgent(label_of(second)) == is_urgent(TRUTH[second["text"]])
+
+
+def test_no_vote_moves_a_checks_answer_but_the_reviewers_hear_of_it(project, team, item, boss):
+    for person in team[:2]:
+        person.answer(item, label=NOT)
+    boss.visit("draw-questions", purpose="check")
+    team[0].answer(item, label=EXTREMELY)
+    run_jobs()
+    assert (label_of(item), reasons()) == (NOT, ["disagreement"])
+    boss.visit("question", item["id"], purpose="")
+    assert label_of(item) == EXTREMELY
 
 
 def test_practice_comes_first_with_its_answer_and_counts_for_nothing(project, team, item, boss):

@@ -1,9 +1,10 @@
 import pytest
 
 from ml_core.data.trees import conllu
+from ml_core.data.trees.sentences import Sentence
 from tests.invented import as_conllu, trees, unannotated
 from tests.site import TreeInformant, configure, import_text, new_token, run_jobs
-from webapp.annotation.models import Concern
+from webapp.annotation.models import Concern, Vote
 from webapp.treebank import exporting
 from webapp.treebank.models import Tree
 from workers.corpus import Corpus
@@ -11,6 +12,7 @@ from workers.corpus import Corpus
 GOLD = trees(12)
 TEXTS = {sentence.id: as_conllu([sentence]) for sentence in GOLD}
 FIRST = as_conllu(GOLD[:1])
+PARTIAL = FIRST.replace("\tnsubj\t", "\t_\t")
 WRONG = FIRST.replace("nsubj", "iobj")
 
 
@@ -63,7 +65,7 @@ def test_a_second_opinion_is_blind_and_the_most_shared_tree_wins(team, first):
 
 def test_part_of_a_second_opinion_replaces_nothing(team, first):
     annotate(team[0], FIRST, first)
-    annotate(team[1], FIRST.replace("\tnsubj\t", "\t_\t"), first)
+    annotate(team[1], PARTIAL, first)
     assert (in_force(first), Concern.objects.count()) == (FIRST, 0)
 
 
@@ -77,13 +79,25 @@ def test_a_reviewer_compares_trees_and_the_choice_stands(team, first, boss):
     assert (in_force(first), Concern.objects.count()) == (FIRST, 0)
 
 
-def test_a_reviewer_who_reopens_a_tree_cancels_what_was_said_of_it(team, first, boss):
+def test_a_reviewers_tree_wins_once_it_is_whole_whatever_came_meanwhile(team, first, boss):
     annotate(team[0], WRONG, first)
-    item = boss.visit("sentence", first).context["start"]["items"][0]
-    _, item = boss.save(item, WRONG.replace("iobj", "obl"))
-    boss.save(item, FIRST.replace("\tnsubj\t", "\t_\t"))
     annotate(team[1], FIRST, first)
-    assert (in_force(first), Concern.objects.count()) == (FIRST, 0)
+    item = boss.visit("sentence", first).context["start"]["items"][0]
+    annotate(team[2], FIRST, first)
+    _, item = boss.save(item, PARTIAL)
+    assert in_force(first) == FIRST
+    boss.save(item, own := WRONG.replace("iobj", "obl"))
+    assert (in_force(first), Vote.objects.count(), Concern.objects.count()) == (own, 3, 0)
+
+
+def test_part_of_a_shared_tree_is_counted_and_never_seeds_a_second_opinion(team, first, boss):
+    _, item = team[0].save(team[0].hand()[0], PARTIAL)
+    team[1].save(item, FIRST)
+    assert "root" not in annotate(team[0], PARTIAL, first)["conllu"]
+    assert team[0].visit("own-sentence", first).context["start"]["items"][0]["conllu"] == PARTIAL
+    team[2].save({"id": first, "base": "blind"}, PARTIAL, milliseconds=9000)
+    record = boss.visit("trust").context["records"][-1]
+    assert (record.labels, record.parts, record.seconds) == (0, 1, 9)
 
 
 def test_a_tree_that_is_left_out_is_not_learned_or_released_until_it_is_redone(
@@ -121,6 +135,7 @@ def test_checks_score_arcs_and_leave_the_right_tree_alone(treebank, team, boss, 
 
 def test_quick_mode_is_checked_on_the_words_that_it_asks(treebank, boss, known):
     boss.visit("draw-questions", purpose="check")
+    configure(treebank, check_every=1)
     person = TreeInformant(treebank, "quick", "quick")
     item = person.hand()[0]
     (answer,), (gold,) = conllu.loads(item["conllu"]), conllu.loads(right(item))
@@ -130,6 +145,43 @@ def test_quick_mode_is_checked_on_the_words_that_it_asks(treebank, boss, known):
     person.save(item, as_conllu([answer]))
     person.member.refresh_from_db()
     assert (person.member.check_count, person.member.check_score) == (1, 0.5)
+
+
+def test_an_abandoned_draft_never_unseats_a_finished_tree(treebank, team, first, known):
+    item = {"id": first, "base": Tree.objects.get(pk=first).token}
+    TreeInformant(treebank, "lead").save(item, WRONG, is_abandoned=True)
+    assert (in_force(first), Vote.objects.count()) == (FIRST, 0)
+
+
+def test_an_imported_tree_comes_back_when_its_editor_is_left_out(treebank, boss):
+    import_text(treebank, FIRST, name="gold.conllu")
+    reviewer, pk = (
+        TreeInformant(treebank, "reviewer", "review", role="reviewer"),
+        treebank.items.get().pk,
+    )
+    reviewer.save({"id": pk, "base": ""}, WRONG)
+    assert [version.text for version in boss.visit("item", pk).context["versions"]] == [
+        WRONG,
+        FIRST,
+    ]
+    for is_left_out, text in ("on", FIRST), ("", WRONG):
+        boss.visit("person", reviewer.member.pk, role="reviewer", is_left_out=is_left_out)
+        run_jobs("recount")
+        assert in_force(pk) == text
+
+
+def test_a_question_that_is_joined_away_is_asked_no_more(treebank, team, first, boss, known):
+    boss.visit("question", first + 1, purpose="practice")
+    assert team[0].hand()[0]["practice"]
+    item = boss.visit("sentence", first).context["start"]["items"][0]
+    words = [w for sentence in GOLD[:2] for w in sentence.words]
+    arcs = [("0", "root")] + [("1", "dep")] * (len(words) - 1)
+    nodes = [
+        w._replace(id=str(n + 1), head=arcs[n][0], deprel=arcs[n][1]) for n, w in enumerate(words)
+    ]
+    absorbed = {"item": first + 1, "base": item["after"]["base"]}
+    assert boss.save(item, as_conllu([Sentence(nodes)]), absorbs=[absorbed])[0] == ""
+    assert ["practice" in item for item in team[0].hand()] == [False, False]
 
 
 def test_practice_brings_the_right_tree(team, boss, known):
@@ -152,7 +204,7 @@ def test_agreement_is_shown_on_heads_relations_and_tags(treebank, team, boss):
 
 
 def test_a_flag_keeps_the_work_so_far_and_passes_the_sentence_on(team):
-    item, partial = team[0].hand()[0], FIRST.replace("\tnsubj\t", "\t_\t")
+    item, partial = team[0].hand()[0], PARTIAL
     for _ in "ab":
         team[0].save(item, partial, action="flag", flag="language", note="?", token="ab" * 8)
     assert item["id"] not in [other["id"] for other in team[0].hand()]

@@ -89,7 +89,7 @@ class Draft {
     Object.assign(this, { now: state, ...JSON.parse(state) });
     this.item.isBegun = this.isEdited;
     const past = this.past.slice(-Math.ceil(CHARACTERS_STORED / state.length));
-    const leftover = { sender: PLAIN_SENDER, answer: { item: this.item.id, action: "save", ...this.answer } };
+    const leftover = { sender: PLAIN_SENDER, answer: { item: this.item.id, action: "save", is_abandoned: true, ...this.answer } };
     if (this.isEdited && isSignedIn()) this.shelf.put(this.item.id, { item: this.item, past, now: state, ...leftover });
     else this.discard();
   }

@@ -126,6 +126,7 @@ function finish() {
   }
   change(() => words.forEach(accept));
   const { item, answer } = draft;
+  item.isFinished = true;
   send({ action: "save", counts: Number(!item.practice) });
   if (item.practice) teach(item, answer.conllu);
 }
@@ -207,7 +208,11 @@ const ACTIONS = {
     saveAsFile(draw(words, { isRightToLeft: draft.item.direction === "rtl" }), name);
   },
   skip: () => send({ action: "skip" }),
-  keep: () => (draft.isEdited ? send({ action: "save" }) : point(cursor.selected, { said: _("Nothing has changed.") })),
+  keep() {
+    if (!draft.isEdited) point(cursor.selected, { said: _("Nothing has changed.") });
+    else if (draft.item.isFinished) finish(); // part of a tree cannot take the place of a whole one
+    else send({ action: "save" });
+  },
   finish,
 };
 const ALLOWED = {

@@ -50,7 +50,7 @@ export function watchKeys({ cursor, point, attach, settle, words, isRightToLeft 
   }
 
   document.addEventListener("keydown", (event) => {
-    if (!words().length && (event.ctrlKey || event.metaKey) && letterOf(event) === "z" && element("back").offsetParent) element("back").click();
+    if (!words().length && (event.ctrlKey || event.metaKey) && letterOf(event) === "z" && element("back")?.offsetParent) element("back").click();
     else act(event);
   });
 
