@@ -10,9 +10,9 @@ _MIN_DIGITS = 7
 _NUMBER = regex.compile(r"\d(?:[\s\p{Pd}\p{Cf}.,/()_*]{0,3}+\d)++")
 _DIGIT = regex.compile(r"\d")
 # When something happened bears on how urgent it is, so a date that stands alone is shown.
-_YEAR, _DAY = r"(?:19|20)\d\d", r"(?:[0-2]?\d|3[01])"
+_YEAR, _DAY, _HOUR = r"(?:19|20)\d\d", r"(?:[0-2]?\d|3[01])", r"(?:,? [0-2]?\d)?"
 _DATE = regex.compile(
-    rf"(?:{_DAY}([-/.]){_DAY}\1{_YEAR}|{_YEAR}([-/.]){_DAY}\2{_DAY})(?:,? [0-2]?\d)?|{_YEAR}–{_YEAR}"
+    rf"(?:{_DAY}([-/.]){_DAY}\1{_YEAR}|{_YEAR}([-/.]){_DAY}\2{_DAY}){_HOUR}|{_YEAR}–{_YEAR}"
 )
 _AMOUNT = regex.compile(r"[1-9]\d{0,2}(?:,\d{3}){2}")  # in millions
 
