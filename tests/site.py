@@ -29,7 +29,8 @@ def run_jobs(*kinds):
 
 
 def start_import(project, content, name="messages.csv", is_source=False, split=""):
-    upload = lifecycle.receive(project, ContentFile(content.encode(), name), is_source)
+    content = content if isinstance(content, bytes) else content.encode()
+    upload = lifecycle.receive(project, ContentFile(content, name), is_source)
     lifecycle.start_import(upload, ReadOptions(), {}, split)
     return upload
 
@@ -71,7 +72,7 @@ class Informant:
         assert self.post(answers=[answer]).json()["refused"] == []
         return answer
 
-    def visit(self, name, *route, **fields):
+    def visit(self, name, /, *route, **fields):
         """Open one of the project's pages or, given fields, send its form."""
         url = reverse(name, args=[self.member.project_id, *route])
         return self.client.post(url, fields) if fields else self.client.get(url)

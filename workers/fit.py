@@ -34,7 +34,7 @@ def run_fit(attempt: Attempt) -> None:
             project.lock()
             weighing.apply(changes)
     pool = pool_of(project)
-    labels = _labels(project, pool)
+    labels = labels_of(project, pool)
     latest = pool.loop.refit(labels)
     leases = Lease.objects.filter(project=project, expires_at__gt=timezone.now())
     pending = pool.asked.rows(
@@ -58,7 +58,7 @@ def run_fit(attempt: Attempt) -> None:
         project.versions.filter(number__lte=version.number - _VERSIONS_KEPT).delete()
 
 
-def _labels(project: Project, pool: Pool) -> Labels:
+def labels_of(project: Project, pool: Pool) -> Labels:
     """Return every label, the oldest first."""
     labelled = project.items.filter(use__in=ASKED, label__gt="")
     rows = labelled.annotate(given=Max("annotations", default=0)).values_list(

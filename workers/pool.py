@@ -1,6 +1,5 @@
 """A project's features, kept in the fast worker's memory and extended as rows arrive."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -125,16 +124,17 @@ class Pool:
         self.basis = [name for name, used in [("starter", starter), ("source", source)] if used]
 
 
-@functools.lru_cache(maxsize=_PROJECTS_IN_MEMORY)
-def _pool(project_id: int, created_at: object, encoder: str) -> Pool:
-    return Pool()
+_pools: dict[int, tuple[object, Pool]] = {}  # the longest unused first
 
 
 def pool_of(project: Project) -> Pool:
-    pool = _pool(project.pk, project.created_at, project.encoder)
-    try:
-        pool.catch_up(project)
-    except Exception:
-        _pool.cache_clear()  # it may be half updated
-        raise
+    """Each project has one, which starts afresh with another encoder or after an erasure."""
+    basis = (project.created_at, project.encoder, project.erasures)
+    # Taken out while in use, since a failure may leave it half updated.
+    built_on, pool = _pools.pop(project.pk, (None, None))
+    pool = pool if pool and built_on == basis else Pool()
+    pool.catch_up(project)
+    _pools[project.pk] = basis, pool
+    while len(_pools) > _PROJECTS_IN_MEMORY:
+        del _pools[next(iter(_pools))]
     return pool

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import regex
 
 from ml_core.data.labels import URGENCY_LABELS, standard_label
+from ml_core.data.other_tools import label_column
 from ml_core.data.tables import ReadOptions, Row
 from ml_core.data.text import clean, words
 from ml_core.errors import InputError
@@ -38,7 +39,7 @@ _WORD_SEAM = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 class Roles:
     """The columns that become a record's fields. All others are kept as its `meta`."""
 
-    text: str
+    text: str  # empty for a file of ids and labels alone
     id: str | None
     label: str | None
 
@@ -97,7 +98,9 @@ def is_phrase(cell: str) -> bool:
     return (" " in cell or len(cell.encode()) > 15) and not is_value(cell)
 
 
-def assign_roles(columns: Sequence[str], sample: Sequence[Row], options: ReadOptions) -> Roles:
+def assign_roles(
+    columns: Sequence[str], sample: Sequence[Row], options: ReadOptions, may_lack_text: bool = False
+) -> Roles:
     """Take the columns that the user chose, and guess the rest from names and then from values."""
     wanted = (options.text_column, options.id_column, options.label_column)
     text, id_, label = (_find(name, columns) if name else None for name in wanted)
@@ -123,6 +126,10 @@ def assign_roles(columns: Sequence[str], sample: Sequence[Row], options: ReadOpt
         named, wordiest = text_name_among(free()), _wordiest(free(), values)
         is_vague = named is not None and set(_name_words(named)) <= set(_VAGUE_NAMES)
         text = (wordiest or named) if is_vague else (named or wordiest)
+    if label is None and options.label_column is None:
+        label = label_column(free())
+    if text is None and may_lack_text and id_ and label and not free():
+        return Roles("", id_, label)
     if text is None:
         raise InputError(
             f"no column clearly holds the messages (the columns are {', '.join(columns)}). "

@@ -8,6 +8,7 @@ from typing import Any, TextIO
 from ml_core.data.columns import text_name_among
 from ml_core.data.delimited import bounded_lines
 from ml_core.data.limits import MAX_COLUMNS, MAX_JSON_CHARACTERS, MAX_ROWS
+from ml_core.data.other_tools import as_plain_fields
 from ml_core.data.records import meta_column
 from ml_core.data.tables import Row, RowError, Table, cell_text
 from ml_core.errors import InputError
@@ -113,13 +114,12 @@ def _fields(value: Any, place: int) -> dict[str, Any]:
     fields = {"text": value} if isinstance(value, str) else value
     if not isinstance(fields, dict):
         raise InputError(f'entry {place} is not a string or an object such as {{"text": "..."}}.')
+    fields = as_plain_fields(fields)
     for wrapper in "data", "meta":  # Label Studio's, and our own
         if isinstance(fields.get(wrapper), dict):
             for name, entry in fields.pop(wrapper).items():
                 is_own = wrapper == "data" and name not in fields
                 fields[name if is_own else meta_column(name, fields)] = entry
-    if isinstance(fields.get("label"), list) and len(fields["label"]) <= 1:  # as doccano has it
-        fields["label"] = next(iter(fields["label"]), None)
     return fields
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ URGENT = "urgent"
 URGENCY_LEVELS = (NOT_URGENT, "somewhat_urgent", "definitely_urgent", "extremely_urgent")
 URGENT_LEVELS = URGENCY_LEVELS[2:]
 BINARY_URGENCY = (NOT_URGENT, URGENT)
+BY_URGENCY = (*URGENCY_LEVELS[:2], URGENT, *URGENT_LEVELS)  # both forms in one order
 URGENCY_LABELS = frozenset({*URGENCY_LEVELS, URGENT})
 
 
@@ -36,6 +38,12 @@ def standard_label(label: str) -> str:
 
 def is_urgent(label: str) -> bool:
     return label == URGENT or label in URGENT_LEVELS
+
+
+def majority(labels: Iterable[str], order: Sequence[str]) -> str:
+    """Return the commonest label. A tie goes to the later in `order`: the more urgent."""
+    counts = Counter(labels)
+    return max(counts, key=lambda label: (counts[label], order.index(label)))
 
 
 def is_two_level(labels: Iterable[str]) -> bool:

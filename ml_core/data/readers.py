@@ -27,7 +27,14 @@ from ml_core.errors import InputError
 TABLE_FORMATS = (".csv", ".tsv", ".tab")
 JSON_FORMATS = (".json", ".jsonl", ".ndjson")
 LINE_FORMATS = (".txt", ".text", "")
-READABLE_FORMATS = (*TABLE_FORMATS, ".xlsx", *JSON_FORMATS, *LINE_FORMATS, *conllu.EXTENSIONS)
+READABLE_FORMATS = (
+    *TABLE_FORMATS,
+    ".xlsx",
+    ".parquet",
+    *JSON_FORMATS,
+    *LINE_FORMATS,
+    *conllu.EXTENSIONS,
+)
 
 T = TypeVar("T")
 
@@ -40,10 +47,12 @@ class RecordReader:
         path: str | PathLike[str],
         options: ReadOptions | None = None,
         name: str | None = None,
+        may_lack_text: bool = False,
     ) -> None:
         self.path = Path(path)
         self.options = options or ReadOptions()
         self.name = name or str(path)
+        self.may_lack_text = may_lack_text
         self.encoding: str | None = None
         self.sheets: list[str] = []
         self.sheet: str | None = None
@@ -67,7 +76,7 @@ class RecordReader:
             self._row_word, self.textless_lines = table.row_word, []
             if not sample:
                 raise InputError("there are no messages in it.")
-            self.roles = assign_roles(self.columns, sample, self.options)
+            self.roles = assign_roles(self.columns, sample, self.options, self.may_lack_text)
             yield from self._records(chain(sample, table.rows), self.roles, table.is_keyed)
 
     @contextmanager
@@ -110,11 +119,11 @@ class RecordReader:
 
     def _table(self, stream: BinaryIO, opened: ExitStack, holds_trees: bool) -> Table:
         extension = format_of(self.path.name)
-        if extension not in READABLE_FORMATS:
-            raise InputError(
-                f"{extension} files cannot be read. Save it as .csv, .tsv, .xlsx, .json, .jsonl, "
-                ".txt or .conllu."
-            )
+        check_format(self.path.name)
+        if extension == ".parquet":
+            from ml_core.data.parquet import read_parquet
+
+            return read_parquet(stream)
         if extension == ".xlsx":
             from ml_core.data.workbooks import Workbook  # openpyxl is slow to import
 
@@ -144,7 +153,7 @@ class RecordReader:
             if roles.text in nested:
                 problem = "holds a list or an object, not a message. Choose another (--text-column)"
                 raise RowError(line, f'"{roles.text}" {problem}.')
-            text = values.pop(roles.text, None)
+            text = values.pop(roles.text, None) if roles.text else ""
             if text is None and is_keyed:
                 text = values.pop(text_name_among(list(values)) or "", None)
             if text is None:
@@ -195,6 +204,16 @@ class RecordReader:
             raise InputError(f"{self.name}: it is not a whole gzip file. Pack it again.") from error
         except OSError as error:
             raise InputError(f"{self.name}: {error.strerror}.") from error
+
+
+def check_format(name: str) -> None:
+    if format_of(name) == ".zip":
+        raise InputError("it is a zip file. Unpack it, and give each file of data that is inside.")
+    if format_of(name) not in READABLE_FORMATS:
+        raise InputError(
+            f"{format_of(name)} files cannot be read. Save it as .csv, .tsv, .xlsx, .json, .jsonl, "
+            ".parquet, .txt or .conllu."
+        )
 
 
 def read_records(path: str | PathLike[str], options: ReadOptions | None = None) -> list[Record]:

@@ -62,5 +62,5 @@ def cell_text(value: object) -> str:
         case datetime.datetime() if value.time() == datetime.time():
             return str(value.date())
         case bool() | list() | dict():
-            return cell_text(json.dumps(value, ensure_ascii=False))
+            return cell_text(json.dumps(value, ensure_ascii=False, default=str))
     return str(value)

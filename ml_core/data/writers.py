@@ -81,27 +81,34 @@ TEXT_WRITERS: dict[str, Callable[[Iterable[Record], Sequence[str]], Iterator[str
 }
 
 
-def write_records(records: Iterable[Record], path: str | PathLike[str]) -> None:
+def write_records(
+    records: Iterable[Record], path: str | PathLike[str], meta_names: Sequence[str] | None = None
+) -> None:
     """Write in the format that the extension names. On any failure, `path` is left as it was.
 
-    Tables need their columns first, so `records` is passed over twice.
+    Tables need their columns first, so without `meta_names`, `records` is passed over twice.
     """
     path = Path(path)
     extension = format_of(path.name)
     if extension == conllu.EXTENSION:
         write_sentences(split_records(records), path)
         return
-    if extension not in (*TEXT_WRITERS, ".xlsx"):
-        raise InputError(f"{path}: end the name in {', '.join(TEXT_WRITERS)}, .xlsx or .conllu.")
-    if isinstance(records, Iterator):
-        records = list(records)
-    is_table = extension in (".csv", ".tsv", ".xlsx")
-    meta_names = list({name: 0 for record in records for name in record.meta}) if is_table else []
+    endings = (*TEXT_WRITERS, ".xlsx", ".parquet")
+    if extension not in endings:
+        raise InputError(f"{path}: end the name in {', '.join(endings)} or .conllu.")
+    if meta_names is None:
+        records = list(records) if isinstance(records, Iterator) else records
+        is_table = extension in (".csv", ".tsv", ".xlsx", ".parquet")
+        meta_names = list({name: 0 for r in records for name in r.meta}) if is_table else []
     with _replacing(path) as stream:
         if extension == ".xlsx":
             packed = io.BytesIO()  # zip needs to seek, which gzip cannot
             _workbook(_cells(records, meta_names), path).save(packed)
             stream.write(packed.getvalue())
+        elif extension == ".parquet":
+            from ml_core.data.parquet import write_parquet
+
+            write_parquet(_cells(records, meta_names), stream)
         else:
             stream.writelines(map(str.encode, TEXT_WRITERS[extension](records, meta_names)))
 
@@ -133,7 +140,7 @@ def _workbook(rows: Iterable[list[str]], path: Path) -> Any:
         if number > _EXCEL_ROWS or is_too_long or ILLEGAL_CHARACTERS_RE.search("".join(texts)):
             sheet.close()
             raise InputError(
-                f"{path}, row {number}: Excel cannot hold this row. Write CSV instead."
+                f"{path.name}, row {number}: Excel cannot hold this row. Write CSV instead."
             )
         cells = [WriteOnlyCell(sheet, text) for text in texts]
         for cell in cells:

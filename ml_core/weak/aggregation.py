@@ -1,8 +1,7 @@
 """`aggregate-votes`: one label for each item, from several people's."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from ml_core.data.labels import URGENCY_LEVELS, URGENT
+from ml_core.data.labels import BY_URGENCY
 from ml_core.data.limits import MAX_CONFUSION_CELLS, MAX_LABELS
 from ml_core.data.readers import RecordReader
 from ml_core.data.votes import Vote, read_votes
@@ -21,7 +20,6 @@ from ml_core.progress import Progress, silent
 from ml_core.weak import dawid_skene
 from ml_core.weak.dawid_skene import Ballots, Skills
 
-_BY_URGENCY = (*URGENCY_LEVELS[:2], URGENT, *URGENCY_LEVELS[2:])
 _TIE = 1e-9
 
 
@@ -29,12 +27,6 @@ class Verdict(NamedTuple):
     label: str
     confidence: float
     votes: int
-
-
-def majority(labels: Iterable[str], order: Sequence[str]) -> str:
-    """Return the commonest label. A tie goes to the later in `order`: the more urgent."""
-    counts = Counter(labels)
-    return max(counts, key=lambda label: (counts[label], order.index(label)))
 
 
 @dataclass(frozen=True)
@@ -100,7 +92,7 @@ def aggregate_votes(
 ) -> Aggregator:
     """Learn how far to trust each voter. `known` gives the label of any items that are settled."""
     labels = {vote.label for vote in train}.union((known or {}).values())
-    ranked = [label for label in order or _BY_URGENCY if order or label in labels]
+    ranked = [label for label in order or BY_URGENCY if order or label in labels]
     classes = [*sorted(labels.difference(ranked)), *ranked]
     voters = sorted({vote.voter for vote in train})
     if len(classes) > MAX_LABELS or len(voters) * len(classes) ** 2 > MAX_CONFUSION_CELLS:

@@ -6,7 +6,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from tests.invented import as_conllu, trees
-from tests.site import Informant, TreeInformant, import_text, listen, start_import
+from tests.site import Informant, TreeInformant, import_text, listen, run_jobs, start_import
 from webapp.accounts import invitations, resets
 from webapp.config.asgi import socket_routes
 from webapp.jobs.models import Job
@@ -36,10 +36,11 @@ RULES = {
     **each(REVIEWERS, "review item question sentence"),
     **each(LEADS, "live panel ranking sentences tuning retry settings wording"),
     **each(LEADS, "import preview discard export download votes credits trust draw-questions"),
+    **each(LEADS, "dataset delete-dataset erase erase-message"),
     **each(LEADS, "people person admit remove reset-link revoke"),
 }
 ONLY_FOR = {
-    "ranking": "messages",
+    **each("messages", "ranking erase-message"),
     **each("treebank", "quick own-sentence sentence sentences tuning"),
 }
 
@@ -77,16 +78,21 @@ def route_values(project):
             TreeInformant(project, name).save(item, text)
         else:
             Informant(project, name).answer(item, label="not_urgent")
+    Informant(project, "lead").visit(
+        "export", format="conllu" if project.is_treebank else "csv", content="labelled"
+    )
+    run_jobs("export")
     upload, other = start_import(project, file[1], file[0]), Informant(project, "other")
-    Job.objects.filter(subject=upload.pk).update(state="failed")
+    Job.objects.filter(kind="import").update(state="failed")
     invitations.invite(project, "informant")
     return {
         "project_id": project.pk,
         "item_id": item["id"],
         "upload_id": upload.pk,
-        "job_id": Job.objects.get(subject=upload.pk).pk,
+        "job_id": Job.objects.get(kind="import").pk,
         "member_id": other.member.pk,
         "invitation_id": project.invitations.get().pk,
+        "number": 1,
         "name": "status",
         "scope": "all",
         "extension": "conllu" if project.is_treebank else "csv",
@@ -150,9 +156,17 @@ def test_every_route_lets_in_those_that_its_rule_names_and_nobody_else(kind, lea
 def test_nothing_of_another_project_is_found_through_ones_own(project, treebank, lead_client):
     theirs = route_values(project) | {"project_id": treebank.pk}
     for name, converters in routes(get_resolver().url_patterns):
-        if {"item_id", "upload_id", "member_id", "job_id", "invitation_id"} & set(converters):
+        if {"item_id", "upload_id", "member_id", "job_id", "invitation_id", "number"} & set(
+            converters
+        ):
             response = lead_client.post(reverse(name, kwargs={c: theirs[c] for c in converters}))
-            assert response.status_code == 404 or name in ("retry", "revoke", "discard"), name
+            assert response.status_code == 404 or name in (
+                "retry",
+                "revoke",
+                "discard",
+                "delete-dataset",
+            ), name
+    assert project.datasets.exists()
     assert project.uploads.filter(pk=theirs["upload_id"]).exists()
     assert project.invitations.count() == 2
     assert Job.objects.get(pk=theirs["job_id"]).state == "failed"

@@ -72,7 +72,7 @@ def test_strange_labels_wait_until_the_lead_says_what_they_mean(lead_client, pro
 
 
 def test_an_unreadable_kind_of_file_is_refused(lead_client, project):
-    assert "Save it as .xlsx or .csv" in send(lead_client, project, "old.xls", "x").text
+    assert ".xls files cannot be read" in send(lead_client, project, "old.xls", "x").text
 
 
 def test_a_fault_late_in_the_file_leaves_nothing(lead_client, project):
@@ -169,3 +169,32 @@ def test_a_copy_that_is_called_urgent_is_not_hidden_by_its_original(project):
 def test_another_map_link_makes_another_message(project):
     import_text(project, "text\nTrapped https://maps.example/A\nTrapped https://maps.example/B\n")
     assert project.item_count == 2
+
+
+def test_a_file_of_ids_and_labels_goes_onto_the_messages(project, lead_client):
+    import_text(project, "tweet_id,text\n901234567890123456,no water\n2,thanks\n3,RT @a: thanks\n")
+    content = b"tweet_id\turgency\n901234567890123456\tExtremely Urgent\n3\tnot urgent\n4\turgent\n"
+    file = SimpleUploadedFile("labels.tsv", content)
+    preview = lead_client.post(reverse("import", args=[project.pk]), {"file": file}, follow=True)
+    assert "labels alone" in preview.text
+    shown = {name: field.initial or "" for name, field in preview.context["form"].fields.items()}
+    lead_client.post(preview.request["PATH_INFO"], shown | {"confirm": ""})
+    run_jobs("import")
+    labels = project.items.order_by("pk").values_list("label", flat=True)
+    assert list(labels) == ["extremely_urgent", "not_urgent", "not_urgent"]
+    assert "Labels: 2. Ids that no message has: 1." in project.uploads.latest("pk").summary
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ("9,urgent", "messages first"),
+        ("1,urgent", "different messages"),
+        ("2,urgent\n2,not urgent", "line 3"),
+    ],
+)
+def test_labels_that_cannot_be_placed_change_nothing(project, labels, cause):
+    import_text(project, "id,text\n1,one\n1,another\n2,two\n")
+    import_text(project, f"id,label\n{labels}\n")
+    assert cause in project.jobs.get(state="failed").cause
+    assert not project.items.exclude(label="").exists()

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 
-from ml_core.data.labels import is_urgent
-from ml_core.weak.aggregation import majority
+from ml_core.data.labels import is_urgent, majority
 from webapp.annotation.models import Action, Annotation, Vote
 from webapp.annotation.votes import follow_up, tallies
 from webapp.config import sql

@@ -16,6 +16,7 @@ from webapp.accounts.invitations import invite_first_account
 from webapp.config.addresses import in_a_url, on_the_network
 from webapp.config.asgi import application
 from webapp.jobs.supervisor import supervised_workers
+from webapp.projects.erasing import resume_erasures
 from webapp.projects.query_plans import assume_large_projects
 
 
@@ -35,6 +36,7 @@ def serve(host: str, port: int) -> None:
             timeout_graceful_shutdown=2,
         )
         with supervised_workers():
+            resume_erasures()
             uvicorn.Server(config).run([listener])
 
 

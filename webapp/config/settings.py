@@ -45,7 +45,8 @@ else:
                 # A deferred transaction fails at once if it later needs to write.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+                "PRAGMA secure_delete=ON",
             },
         }
     }
@@ -68,6 +69,7 @@ INSTALLED_APPS = [
     "webapp.annotation",
     "webapp.learning",
     "webapp.treebank",
+    "webapp.datasets",
     "webapp.languages",
 ]
 MIDDLEWARE = [

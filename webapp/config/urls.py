@@ -8,10 +8,12 @@ from webapp.accounts import views as accounts
 from webapp.annotation import past_views as past
 from webapp.annotation import views as annotation
 from webapp.config.health import healthz
+from webapp.datasets import views as datasets
 from webapp.jobs import views as jobs
 from webapp.learning import views as learning
 from webapp.people import views as people
 from webapp.projects import access
+from webapp.projects import erasing_views as erasing
 from webapp.projects import upload_views as uploads
 from webapp.projects import views as projects
 from webapp.projects.access import View, by_kind, in_english
@@ -50,7 +52,22 @@ _for_leads: Routes = [
     ("import/", uploads.choose, "import"),
     ("import/<int:upload_id>/", uploads.preview, "preview"),
     ("import/<int:upload_id>/discard/", uploads.discard, "discard"),
-    ("export/", by_kind(messages=projects.export, treebank=treebank.export), "export"),
+    (
+        "export/",
+        by_kind(
+            messages=partial(
+                datasets.export, template="projects/export.html", gather=projects.to_export
+            ),
+            treebank=partial(
+                datasets.export, template="treebank/export.html", gather=treebank.to_export
+            ),
+        ),
+        "export",
+    ),
+    ("datasets/<int:number>/", datasets.download, "dataset"),
+    ("datasets/<int:number>/delete/", datasets.delete, "delete-dataset"),
+    ("items/<int:item_id>/erase/", by_kind(messages=erasing.message), "erase-message"),
+    ("erase/", erasing.project, "erase"),
     (
         "export/<slug:scope>.<slug:extension>",
         by_kind(messages=projects.download, treebank=treebank.download),

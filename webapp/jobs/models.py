@@ -7,6 +7,9 @@ class Kind(models.TextChoices):
     IMPORT = "import", "Importing"
     ENCODE = "encode", "Encoding"
     FIT = "fit", "Training"
+    PREDICT = "predict", "Guessing for a dataset"
+    EXPORT = "export", "Making a dataset"
+    ERASE = "erase", "Erasing"
     RECOUNT = "recount", "Counting the votes again"
     PARSE = "parse", "Training the parser"
     CURVE = "curve", "Tracing the learning curve"
@@ -18,6 +21,9 @@ QUEUES: dict[str, str] = {
     Kind.IMPORT: "files",
     Kind.ENCODE: "encode",
     Kind.FIT: "fast",
+    Kind.PREDICT: "fast",
+    Kind.EXPORT: "files",
+    Kind.ERASE: "files",
     Kind.RECOUNT: "fast",
     Kind.PARSE: "parse",
     Kind.CURVE: "slow",

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -7,13 +7,18 @@ from django.utils.text import slugify
 from webapp.projects.models import Project
 
 
+def file_name(project: Project, ending: str) -> str:
+    return f"{slugify(project.name, allow_unicode=True) or 'project'}-{ending}"
+
+
 def download_of(
-    project: Project, ending: str, content_type: str, chunks: Iterator[str]
+    project: Project, ending: str, content_type: str, chunks: Iterable[str | bytes]
 ) -> StreamingHttpResponse:
     """Stream a file that is named after its project."""
-    name = f"{slugify(project.name, allow_unicode=True) or 'project'}-{ending}"
     return StreamingHttpResponse(
         chunks,
         content_type=f"{content_type}; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, name)},
+        headers={
+            "Content-Disposition": content_disposition_header(True, file_name(project, ending))
+        },
     )

@@ -1,7 +1,8 @@
 """A project's messages and people's labels, as a stream. A model's guesses are never among them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
@@ -10,35 +11,44 @@ from ml_core.data.records import Record
 from ml_core.data.writers import TEXT_WRITERS
 from webapp.projects.models import ASKED, Project, Use
 
-ADDED_COLUMNS = ("split", "label_source")
+LABEL_COLUMNS = ("split", "label_source")
+MODEL_COLUMNS = ("model_label", "model_probability")
+ADDED_COLUMNS = (*LABEL_COLUMNS, *MODEL_COLUMNS)
 _ROWS_PER_QUERY = 2000
 
 
+class Exported(NamedTuple):
+    pk: int
+    original: int  # for a copy, the item that stands for it
+    record: Record
+
+
 def export_chunks(project: Project, extension: str, labelled_only: bool) -> Iterator[str]:
-    names = _exported_names(project.columns)
-    records = _records(project, names, labelled_only)
-    return TEXT_WRITERS[extension](records, [*ADDED_COLUMNS, *names.values()])
+    names = exported_names(project.columns)
+    records = (row.record for row in exported(project, names, labelled_only))
+    return TEXT_WRITERS[extension](records, [*LABEL_COLUMNS, *names.values()])
 
 
-def _exported_names(columns: list[str]) -> dict[str, str]:
+def exported_names(columns: list[str], added: Iterable[str] = LABEL_COLUMNS) -> dict[str, str]:
     """Rename imported columns that would hide the ones that we add."""
     names = {name: name for name in columns}
-    for name in set(ADDED_COLUMNS) & set(columns):
+    for name in set(added) & set(columns):
         while names[name] in columns:
             names[name] = f"imported_{names[name]}"
     return names
 
 
-def _records(project: Project, names: dict[str, str], labelled_only: bool) -> Iterator[Record]:
+def exported(project: Project, names: dict[str, str], labelled_only: bool) -> Iterator[Exported]:
     for rows in _batches(project):
         copied = {fingerprint for *_, fingerprint, use, _, _ in rows if use == Use.COPY}
         found = project.items.filter(fingerprint__in=copied, use__in=ASKED).order_by("-pk")
-        states = found.values_list("fingerprint", "use", "label", "is_informants_label")
+        states = found.values_list("fingerprint", "pk", "use", "label", "is_informants_label")
         originals = {fingerprint: state for fingerprint, *state in states}
-        for _, external_id, text, stored_meta, fingerprint, use, label, is_informants in rows:
+        for pk, external_id, text, stored_meta, fingerprint, use, label, is_informants in rows:
+            original = pk
             if use == Use.COPY:
                 # It shares its original's split, so that no test text is trained on.
-                use, inherited, is_informants = originals[fingerprint]
+                original, use, inherited, is_informants = originals[fingerprint]
                 label = inherited if is_informants or not label else label
             if not label and labelled_only:
                 continue
@@ -47,7 +57,7 @@ def _records(project: Project, names: dict[str, str], labelled_only: bool) -> It
                 meta["label_source"] = "informant" if is_informants else "file"
             if stored_meta != "{}":
                 meta.update({names[name]: value for name, value in json.loads(stored_meta).items()})
-            yield Record(text, external_id or None, label or None, meta)
+            yield Exported(pk, original, Record(text, external_id or None, label or None, meta))
 
 
 def _batches(project: Project) -> Iterator[list[tuple]]:

@@ -97,3 +97,16 @@ class SettingsForm(PrivacyFields, NewProjectForm):
         if lost:
             raise forms.ValidationError(f"Keep {', '.join(sorted(lost))}: messages carry them.")
         return labels
+
+
+class ErasureForm(forms.Form):
+    name = forms.CharField(label="Type the project’s name", widget=forms.TextInput({"dir": "auto"}))
+
+    def __init__(self, data: Any, name: str) -> None:
+        super().__init__(data)
+        self._name = name
+
+    def clean_name(self) -> str:
+        if spelling_key(self.cleaned_data["name"]) != spelling_key(self._name):
+            raise forms.ValidationError("That is not this project’s name.")
+        return self._name

@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
@@ -17,6 +17,7 @@ from webapp.annotation.models import Action, Annotation
 from webapp.config import sql
 from webapp.jobs.attempts import Attempt
 from webapp.projects.exporting import ADDED_COLUMNS
+from webapp.projects.label_files import labels_by_row_key
 from webapp.projects.lifecycle import complete_import, reader_for
 from webapp.projects.models import ASKED, Item, Upload, Use
 from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items
@@ -32,13 +33,16 @@ class MessageImport:
         self.reader: RecordReader = reader_for(upload, ReadOptions(**upload.options))
         self.items = Item.objects.filter(project=self.project)  # with this import's own
         self.added: Counter[str] = Counter()
-        self.rows = self.labels = 0
+        self.rows = self.labels = self.unmatched = 0
         self.columns = dict.fromkeys(self.project.columns)
         self.row_keys = RowKeys()
 
     def run(self) -> None:
         records, size = self._labelled_records(), self.upload.file.size
         while batch := list(islice(records, _ROWS_PER_BATCH)):
+            if not batch[0].text:
+                self._join_labels(chain(batch, records))
+                break
             self.rows += len(batch)
             self._add(batch)
             self.attempt.report(f"{self.rows:,} rows read", self.reader.bytes_read, size)
@@ -79,6 +83,13 @@ class MessageImport:
             sql.insert(Item, ITEM_FIELDS, rows)
             if labels:
                 self._annotate(labels)
+
+    def _join_labels(self, records: Iterator[Record]) -> None:
+        labels, self.unmatched = labels_by_row_key(self.project, self.reader, records)
+        entries = iter(labels.items())
+        while batch := dict(islice(entries, _ROWS_PER_BATCH)):
+            with self.attempt.saving():
+                self._annotate(batch)
 
     def _identity(self, record: Record) -> str:
         others = (value for name, value in record.meta.items() if name not in ADDED_COLUMNS)
@@ -145,6 +156,7 @@ class MessageImport:
             (self.added[Use.COPY], "Copies among them, asked about once"),
             (self.labels, "Labels"),
             (self.rows - added, "Already in the project, whose other columns stay as they were"),
+            (self.unmatched, "Ids that no message has"),
             (self.added["unlabelled source"], "Left out for having no label"),
         ]
         details = [f"{what}: {count:,}." for count, what in counts if count]

@@ -60,7 +60,8 @@ def receive(project: Project, file: File, is_source: bool = False) -> Upload:
 
 
 def reader_for(upload: Upload, options: ReadOptions) -> RecordReader:
-    return RecordReader(upload.file.path, options, name=upload.name)
+    may_lack_text = not (upload.is_source or upload.project.is_treebank)
+    return RecordReader(upload.file.path, options, upload.name, may_lack_text)
 
 
 @transaction.atomic

@@ -63,6 +63,10 @@ class Project(models.Model):
     source_count = models.PositiveIntegerField(default=0)
     columns = models.JSONField(default=list)
 
+    datasets_made = models.PositiveIntegerField(default=0)
+    erasures = models.PositiveIntegerField(default=0)  # tells workers to drop what they hold
+    is_erased = models.BooleanField(default=False)  # a worker is removing it
+
     @property
     def is_treebank(self) -> bool:
         return self.kind == ProjectKind.TREEBANK

@@ -6,8 +6,9 @@ from django.http import QueryDict
 
 from ml_core.data.files import format_of
 from ml_core.data.preview import Preview
-from ml_core.data.readers import READABLE_FORMATS
+from ml_core.data.readers import check_format
 from ml_core.data.tables import ReadOptions
+from ml_core.errors import InputError
 from webapp.projects.models import Upload
 
 _ENCODINGS = {
@@ -46,7 +47,8 @@ _NO_LABEL = "-"
 class UploadForm(forms.Form):
     file = forms.FileField(
         required=False,
-        help_text="CSV, TSV, Excel (.xlsx), JSON, JSON Lines or plain text. Labels are optional.",
+        help_text="CSV, TSV, Excel (.xlsx), JSON, JSON Lines, Parquet or plain text, and "
+        "exports from Label Studio and doccano. Labels are optional.",
     )
     pasted = forms.CharField(
         label="Or paste messages",
@@ -63,8 +65,10 @@ class UploadForm(forms.Form):
 
     def clean_file(self) -> Any:
         file = self.cleaned_data["file"]
-        if file and format_of(file.name) not in READABLE_FORMATS:
-            raise forms.ValidationError(f"{file.name} cannot be read. Save it as .xlsx or .csv.")
+        try:
+            check_format(file.name if file else "")
+        except InputError as error:
+            raise forms.ValidationError(f"{file.name}: {error}") from error
         return file
 
     def clean(self) -> None:
@@ -103,18 +107,22 @@ class PreviewForm(forms.Form):
     def __init__(self, upload: Upload, preview: Preview, data: QueryDict) -> None:
         super().__init__()
         reader, project = preview.reader, upload.project
+        is_parquet = format_of(reader.path.name) == ".parquet"
         if len(reader.sheets) > 1:
             self._offer("sheet", "Sheet", {name: name for name in reader.sheets}, reader.sheet)
         if reader.columns and not reader.holds_trees:
             roles = reader.roles
             guesses = (roles.text, roles.id or "", roles.label or "") if roles else (None, "", "")
             for (name, title), guess in zip(_COLUMN_FIELDS.items(), guesses, strict=True):
-                none = {} if name == "text_column" else {"": "None"}
+                none = {} if name == "text_column" and guess != "" else {"": "None"}
                 columns = {**none, **{column: column for column in reader.columns}}
                 self._offer(name, f"{title} column", columns, guess)
             rows = {"yes": "Column names", "no": "Text" if project.is_treebank else "A message"}
-            self._offer("header", "The first row holds", rows, "yes" if reader.has_header else "no")
-        if not reader.sheets:
+            if not is_parquet:
+                self._offer(
+                    "header", "The first row holds", rows, "yes" if reader.has_header else "no"
+                )
+        if not (reader.sheets or is_parquet):
             self._offer("encoding", "Encoding", _ENCODINGS, reader.encoding)
         self.strange_labels: list[str] = []
         self.label_map: dict[str, str] = {}

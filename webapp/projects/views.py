@@ -64,9 +64,8 @@ def wording(request: HttpRequest, member: Membership) -> HttpResponse:
     return render(request, "projects/wording.html", {"member": member, "form": form})
 
 
-def export(request: HttpRequest, member: Membership) -> HttpResponse:
-    context = {"member": member, "labelled": labelled_count(member.project)}
-    return render(request, "projects/export.html", context)
+def to_export(project: Project) -> dict[str, int]:
+    return {"labelled": labelled_count(project)}
 
 
 def download(

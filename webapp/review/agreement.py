@@ -26,8 +26,12 @@ class Figures:
     values: dict[str, float | None]
 
 
-def of_messages(project: Project) -> tuple[Figures, list[Figures]]:
+def of(project: Project) -> tuple[Figures, list[Figures]]:
     """The overall figures cover the votes that count. The pairs cover everyone, to show why not."""
+    return _of_trees(project) if project.is_treebank else _of_messages(project)
+
+
+def _of_messages(project: Project) -> tuple[Figures, list[Figures]]:
     given = _by_item(project, "label")
     counted = _counted_names(project)
     units = [[label for name, label in said.items() if name in counted] for said in given.values()]
@@ -46,7 +50,7 @@ def of_messages(project: Project) -> tuple[Figures, list[Figures]]:
     return Figures((), len(units), overall if len(units) >= MIN_MESSAGES else {}), pairs
 
 
-def of_trees(project: Project) -> tuple[Figures, list[Figures]]:
+def _of_trees(project: Project) -> tuple[Figures, list[Figures]]:
     given = _by_item(project, "annotation", _MOST_TREE_VOTES)
     trees = versions([annotation for said in given.values() for annotation in said.values()])
     counted = _counted_names(project)

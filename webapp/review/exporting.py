@@ -1,5 +1,6 @@
 """Each person's own answers, and the list of those to thank. Only those who chose it are named."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
@@ -21,6 +22,14 @@ def votes_csv(project: Project) -> Iterator[str]:
     return delimited_chunks(
         chain([["item", "informant", "label", "counted", "id", "text"]], rows), ","
     )
+
+
+def votes_by_item(project: Project) -> dict[int, list[tuple[str, bool, str]]]:
+    """Return each vote's voter, whether it counts, and its label."""
+    found = defaultdict(list)
+    for name, is_counted, item, label in _votes(project, "item", "label"):
+        found[item].append((name, is_counted, label))
+    return found
 
 
 def votes_conllu(project: Project) -> Iterator[str]:

@@ -30,7 +30,7 @@ def trust(request: HttpRequest, member: Membership) -> HttpResponse:
             request_job(project.pk, Kind.RECOUNT)
         messages.success(request, "Saved. It applies to the labels given so far too.")
         return redirect("trust", project.pk)
-    overall, pairs = (agreement.of_trees if project.is_treebank else agreement.of_messages)(project)
+    overall, pairs = agreement.of(project)
     team = project.memberships.exclude(admission=Admission.WAITING).select_related("user")
     questions = project.questions.select_related("item").order_by("pk")
     answers = Count("item__votes", filter=~Q(item__votes__purpose=Purpose.LABEL))

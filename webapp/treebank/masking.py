@@ -3,7 +3,7 @@
 Cutting and joining words keeps the order of the letters, so digits go back in their order.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from ml_core.data.trees.sentences import Node, Sentence
@@ -11,12 +11,14 @@ from webapp.annotation.masking import MASK, masked
 
 _NAMES = ("# sent_id", "# newdoc", "# newpar")
 
+Mask = Callable[[str], str]  # it must keep the length
 
-def masked_trees(sentences: Sequence[Sentence]) -> list[Sentence]:
+
+def masked_trees(sentences: Sequence[Sentence], mask: Mask = masked) -> list[Sentence]:
     return [
         Sentence(
-            _respelled(sentence, _masked_forms(sentence)),
-            [line if line.startswith(_NAMES) else masked(line) for line in sentence.comments],
+            _respelled(sentence, _masked_forms(sentence, mask)),
+            [line if line.startswith(_NAMES) else mask(line) for line in sentence.comments],
         )
         for sentence in sentences
     ]
@@ -50,10 +52,10 @@ def unmasked_trees(edited: Sequence[Sentence], source: Sequence[Sentence]) -> li
     return restored if len(hidden_in(restored)) >= len(hidden) else None
 
 
-def _masked_forms(sentence: Sentence) -> list[str]:
+def _masked_forms(sentence: Sentence, mask: Mask = masked) -> list[str]:
     """A number may run over several tokens, so the whole sentence is masked and then cut up."""
     tokens = list(sentence.tokens())
-    shown = masked("".join(token.form + " " * token.has_space_after for token in tokens))
+    shown = mask("".join(token.form + " " * token.has_space_after for token in tokens))
     forms, start = [], 0
     for token in tokens:
         forms.append(shown[start : start + len(token.form)])

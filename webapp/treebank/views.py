@@ -10,7 +10,7 @@ from webapp.jobs.live import publish
 from webapp.jobs.models import Kind, State
 from webapp.jobs.requests import request_job
 from webapp.projects.downloads import download_of
-from webapp.projects.models import ASKED, Membership
+from webapp.projects.models import ASKED, Membership, Project
 from webapp.treebank import exporting, scheme, search, tunings
 from webapp.treebank.storing import own_trees
 
@@ -28,11 +28,10 @@ def sentences(request: HttpRequest, member: Membership) -> HttpResponse:
     return render(request, "treebank/sentences.html", context)
 
 
-def export(request: HttpRequest, member: Membership) -> HttpResponse:
-    finished = exporting.released(member.project)
-    counts = dict(finished.values_list("item__use").annotate(Sum("sentence_count")))
-    splits = [(use.value, counts[use]) for use in ASKED if use in counts]
-    return render(request, "treebank/export.html", {"member": member, "splits": splits})
+def to_export(project: Project) -> dict[str, list[tuple[str, int]]]:
+    released = exporting.released(project)
+    counts = dict(released.values_list("item__use").annotate(Sum("sentence_count")))
+    return {"splits": [(use.value, counts[use]) for use in ASKED if use in counts]}
 
 
 def download(

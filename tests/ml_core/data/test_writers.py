@@ -24,7 +24,9 @@ records = st.builds(
 )
 
 
-@pytest.mark.parametrize("extension", ["csv", "tsv", "jsonl", "json", "xlsx", "jsonl.gz"])
+@pytest.mark.parametrize(
+    "extension", ["csv", "tsv", "jsonl", "json", "xlsx", "parquet", "jsonl.gz"]
+)
 @given(written=st.lists(records, min_size=1, max_size=4))
 def test_what_is_written_reads_back_the_same(tmp_path, extension, written):
     write_records(written, tmp_path / f"a.{extension}")

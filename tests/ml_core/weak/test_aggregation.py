@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ml_core.data.labels import majority
 from ml_core.data.readers import RecordReader
 from ml_core.data.votes import Vote, read_votes
 from ml_core.errors import InputError
-from ml_core.weak.aggregation import aggregate_votes, majority
+from ml_core.weak.aggregation import aggregate_votes
 from tests.invented import as_vote_file, crowd
 
 ORDER = ["a", "b", "c"]

@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.conf import settings
+from django.db import connection
+
+from tests.invented import as_conllu, as_csv, messages, trees, unannotated
+from tests.site import (
+    Informant,
+    TreeInformant,
+    configure,
+    import_text,
+    new_token,
+    run_jobs,
+    start_import,
+)
+from webapp.datasets.models import Dataset
+from webapp.jobs.models import Job
+from webapp.projects.models import Item, Project
+from workers import vectors
+
+SECRET = "Zanmi Klodèt anba dekonm"
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def stored_files():
+    return {path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()}
+
+
+def is_on_disk(text):
+    files = settings.DATA_DIR.glob("test.sqlite3*") if connection.vendor == "sqlite" else ()
+    return any(text.encode() in path.read_bytes() for path in files)
+
+
+def test_a_message_goes_with_its_copies_labels_vectors_and_datasets(project, tiny_encoder):
+    configure(project, encoder=tiny_encoder)
+    boss, informant = Informant(project, "lead"), Informant(project)
+    import_text(project, as_csv(messages(60)))
+    boss.visit("export", format="csv", content="all")
+    run_jobs()
+    kept = stored_files()
+    import_text(project, f"text\n{SECRET}\nRT @a: {SECRET}\n")
+    item = {"id": project.items.get(text=SECRET).pk}
+    informant.answer(item, "undo", undoes=informant.answer(item, label="not_urgent")["token"])
+    informant.answer(item, label="extremely_urgent")
+    informant.answer(item, "note", note=SECRET)
+    boss.visit("export", format="csv", content="all")
+    run_jobs()
+    assert SECRET in boss.visit("overview").text
+    assert is_on_disk(SECRET) == (connection.vendor == "sqlite")
+    boss.visit("export", format="csv", content="all", has_predictions="on")
+
+    assert boss.visit("erase-message", item["id"]).context["datasets"] == [2, 3]
+    boss.visit("erase-message", item["id"], sure="")
+    assert not is_on_disk(SECRET)
+    assert SECRET not in boss.visit("overview").text
+    run_jobs()
+    project.refresh_from_db()
+    assert (project.item_count, project.copy_count, Item.objects.count()) == (60, 0, 60)
+    assert sorted(vectors.encoded_ids(project)) == sorted(
+        project.items.values_list("pk", flat=True)
+    )
+    assert (Dataset.objects.get().number, stored_files(), Job.objects.count()) == (1, kept, 0)
+    assert item["id"] not in project.versions.latest("number").confirmed
+
+
+def test_a_message_is_not_erased_while_an_import_may_be_copying_it(project):
+    import_text(project, f"text\n{SECRET}\n")
+    start_import(project, f"text\nRT @a: {SECRET}\n")
+    page = Informant(project, "lead").visit("erase-message", project.items.get().pk, sure="")
+    assert ("being imported" in page.text, project.items.count()) == (True, 1)
+
+
+def row_counts():
+    own = (model for model in apps.get_models() if model.__module__.startswith("webapp."))
+    return {model.__name__: model.objects.count() for model in own if model.__name__ != "User"}
+
+
+def test_a_project_goes_whole_and_no_other_is_touched(project, treebank):
+    import_text(project, as_csv(messages(30)))
+    run_jobs()
+    before, files = row_counts(), stored_files()
+    sentences = trees(30)
+    import_text(treebank, as_conllu(sentences[1:] + unannotated(sentences[:1])), name="a.conllu")
+    boss, informant = TreeInformant(treebank, "lead"), TreeInformant(treebank)
+    informant.save(item := informant.hand()[0], as_conllu(sentences[:1]))
+    boss.visit("item", item["id"], token=new_token(), dismiss="", note=SECRET)
+    boss.visit("export", format="conllu", content="labelled")
+    run_jobs()
+    start_import(treebank, SECRET, "waiting.txt")
+    assert len(stored_files() - files) == 3  # the parser, the dataset and the upload
+
+    assert "not this project" in boss.visit("erase", name="Flood").text
+    boss.visit("erase", name=" grammar")
+    assert informant.post().status_code == 404
+    run_jobs()
+    assert list(Project.objects.all()) == [project]
+    assert row_counts() == before | {"Project": 1, "Membership": 1}
+    assert (stored_files(), is_on_disk(SECRET)) == (files, False)

@@ -1,0 +1,46 @@
+"""Asking for a version, and deleting one."""
+
+import shutil
+from functools import partial
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from webapp.datasets.models import Dataset
+from webapp.jobs.models import Job, Kind
+from webapp.jobs.requests import request_job
+from webapp.projects.models import Project
+
+MAX_VERSIONS = 50
+KINDS = (Kind.PREDICT, Kind.EXPORT)
+
+
+@transaction.atomic
+def freeze(dataset: Dataset) -> bool:
+    """Return False if the project has too many. A number is never used twice."""
+    project = dataset.project
+    project.lock()
+    if project.datasets.count() >= MAX_VERSIONS:
+        return False
+    row = Project.objects.filter(pk=project.pk)
+    row.update(datasets_made=F("datasets_made") + 1)
+    dataset.number = row.get().datasets_made
+    dataset.save()
+    request_job(project.pk, Kind.PREDICT if dataset.has_predictions else Kind.EXPORT, dataset.pk)
+    return True
+
+
+@transaction.atomic
+def delete(datasets: QuerySet[Dataset]) -> None:
+    """A worker that is writing one finds out when it comes to save it."""
+    for dataset in datasets.defer("predictions"):
+        Job.objects.filter(project=dataset.project_id, kind__in=KINDS, subject=dataset.pk).delete()
+        transaction.on_commit(partial(dataset.file.delete, save=False))
+        dataset.delete()
+
+
+def clear_scratch(project_id: int) -> None:
+    """Remove the texts that a killed worker left. A project runs one export at a time."""
+    for folder in settings.DATA_DIR.glob(f"export-{project_id}-*"):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,65 @@
+"""The export page, and the files of its versions."""
+
+import zipfile
+from collections.abc import Callable, Iterator
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from webapp.datasets import versions
+from webapp.datasets.forms import DatasetForm
+from webapp.datasets.models import Dataset
+from webapp.jobs.models import State
+from webapp.projects.downloads import download_of, file_name
+from webapp.projects.models import Membership, Project
+
+
+def export(
+    request: HttpRequest, member: Membership, template: str, gather: Callable[[Project], dict]
+) -> HttpResponse:
+    """`template` and `gather` add what each kind of project has to download as it stands."""
+    project = member.project
+    form = DatasetForm(
+        request.POST or None, instance=Dataset(project=project, author_id=member.user_id)
+    )
+    if form.is_valid():
+        if not versions.freeze(form.instance):
+            messages.error(
+                request, f"A project keeps {versions.MAX_VERSIONS} versions. Delete one."
+            )
+        return redirect(f"{request.path}#versions")
+    jobs = {job.subject: job for job in project.jobs.filter(kind__in=versions.KINDS)}
+    datasets = project.datasets.defer("predictions").select_related("author").order_by("-number")
+    context = {
+        "member": member,
+        "form": form,
+        "versions": [(dataset, jobs.get(dataset.pk)) for dataset in datasets],
+        "is_working": any(job.state != State.FAILED for job in jobs.values()),
+    }
+    return render(request, template, context | gather(project))
+
+
+def download(request: HttpRequest, member: Membership, number: int) -> StreamingHttpResponse:
+    """Give the whole zip file, or with `?file=` one file from it."""
+    dataset = get_object_or_404(member.project.datasets.exclude(file=""), number=number)
+    name = request.GET.get("file")
+    if name and name not in dataset.checksums:
+        raise Http404
+    if not name:
+        whole = file_name(member.project, f"v{number}.zip")
+        return FileResponse(dataset.file.open("rb"), as_attachment=True, filename=whole)
+    ending = f"v{number}-{name.rpartition('/')[2]}"
+    return download_of(member.project, ending, "application/octet-stream", _unpacked(dataset, name))
+
+
+def _unpacked(dataset: Dataset, name: str) -> Iterator[bytes]:
+    with dataset.file.open("rb") as packed, zipfile.ZipFile(packed).open(name) as stream:
+        yield from iter(lambda: stream.read(2**16), b"")
+
+
+@require_POST
+def delete(request: HttpRequest, member: Membership, number: int) -> HttpResponse:
+    versions.delete(member.project.datasets.filter(number=number))
+    return redirect("export", member.project_id)
