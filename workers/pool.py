@@ -128,8 +128,8 @@ _pools: dict[int, tuple[object, Pool]] = {}  # the longest unused first
 
 
 def pool_of(project: Project) -> Pool:
-    """Each project has one, which starts afresh with another encoder or after an erasure."""
-    basis = (project.created_at, project.encoder, project.erasures)
+    """Each project has one, which starts afresh with another encoder or after an upheaval."""
+    basis = (project.created_at, project.encoder, project.upheavals)
     # Taken out while in use, since a failure may leave it half updated.
     built_on, pool = _pools.pop(project.pk, (None, None))
     pool = pool if pool and built_on == basis else Pool()

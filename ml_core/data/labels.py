@@ -46,6 +46,12 @@ def majority(labels: Iterable[str], order: Sequence[str]) -> str:
     return max(counts, key=lambda label: (counts[label], order.index(label)))
 
 
+def majority_of_any(labels: Sequence[str]) -> str:
+    """For labels of no known set. A tie goes to the more urgent, or else to the first given."""
+    order = [label for label in reversed(labels) if label not in BY_URGENCY]
+    return majority(labels, [*order, *BY_URGENCY]) if labels else ""
+
+
 def is_two_level(labels: Iterable[str]) -> bool:
     """Say whether these labels only tell urgent from not urgent."""
     return set(labels) == set(BINARY_URGENCY)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ml_core.data.labels import BY_URGENCY, majority, standard_label
+from ml_core.data.labels import majority_of_any, standard_label
 from ml_core.data.tables import cell_text
 
 # The columns of Label Studio's flat exports that say nothing of the text.
@@ -34,9 +34,7 @@ def _agreed(annotations: list[Any]) -> str:
     """Take the ground truth if it is marked, or else the majority."""
     given = [a for a in _objects(annotations) if not a.get("was_cancelled") and _choices(a)]
     deciding = [a for a in given if a.get("ground_truth")] or given
-    labels = [standard_label(", ".join(_choices(annotation))) for annotation in deciding]
-    order = [label for label in reversed(labels) if label not in BY_URGENCY]
-    return majority(labels, [*order, *BY_URGENCY]) if labels else ""
+    return majority_of_any([standard_label(", ".join(_choices(a))) for a in deciding])
 
 
 def _choices(annotation: dict[str, Any]) -> list[str]:

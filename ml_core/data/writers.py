@@ -138,7 +138,7 @@ def _workbook(rows: Iterable[list[str]], path: Path) -> Any:
     for number, texts in enumerate(rows, start=1):
         is_too_long = max(map(len, texts)) > _EXCEL_CELL_CHARACTERS
         if number > _EXCEL_ROWS or is_too_long or ILLEGAL_CHARACTERS_RE.search("".join(texts)):
-            sheet.close()
+            book.save(io.BytesIO())  # nothing less removes its temporary file of the rows so far
             raise InputError(
                 f"{path.name}, row {number}: Excel cannot hold this row. Write CSV instead."
             )

@@ -17,6 +17,7 @@ from tests.browser.steps import (
     wait_until_sent,
 )
 from tests.invented import as_conllu, as_csv, messages, trees, unannotated
+from tests.running_site import wait_for
 
 LABELS = {
     "1": "extremely_urgent",
@@ -195,3 +196,22 @@ def test_signing_out_hands_in_a_tree_that_was_begun(site, page, new_page):
     wait_until_sent(phone)
     assert phone.evaluate(STORED) == "[{},[]]"
     assert page.request.get(project + "export/all.conllu").text().count("\t2\t_\t") == 1
+
+
+def test_an_erased_project_leaves_the_phone_with_its_unsent_answers(page, new_page):
+    project, phone = create_project(page, "text\none secret\ntwo secrets\n"), new_page(**PHONE)
+    invite(page, project, phone, "witness")
+    wait_for_the_copy(phone)
+    phone.context.set_offline(True)
+    label(phone)
+    phone.goto("about:blank")
+    page.goto(project + "erase/")
+    page.get_by_label("name").fill("Flood")
+    page.get_by_role("button", name="Erase this project").click()
+    phone.context.set_offline(False)
+    phone.goto("/")
+    wait_until_sent(phone)
+    assert "secret" not in phone.evaluate(STORED)
+    wait_for(
+        lambda: phone.evaluate("async (url) => !(await caches.match(url))", project + "label/")
+    )

@@ -53,9 +53,9 @@ def test_a_message_goes_with_its_copies_labels_vectors_and_datasets(project, tin
 
     assert boss.visit("erase-message", item["id"]).context["datasets"] == [2, 3]
     boss.visit("erase-message", item["id"], sure="")
-    assert not is_on_disk(SECRET)
     assert SECRET not in boss.visit("overview").text
     run_jobs()
+    assert not is_on_disk(SECRET)
     project.refresh_from_db()
     assert (project.item_count, project.copy_count, Item.objects.count()) == (60, 0, 60)
     assert sorted(vectors.encoded_ids(project)) == sorted(
@@ -65,11 +65,11 @@ def test_a_message_goes_with_its_copies_labels_vectors_and_datasets(project, tin
     assert item["id"] not in project.versions.latest("number").confirmed
 
 
-def test_a_message_is_not_erased_while_an_import_may_be_copying_it(project):
+def test_a_message_is_not_erased_while_a_waiting_file_may_hold_it(project):
     import_text(project, f"text\n{SECRET}\n")
     start_import(project, f"text\nRT @a: {SECRET}\n")
     page = Informant(project, "lead").visit("erase-message", project.items.get().pk, sure="")
-    assert ("being imported" in page.text, project.items.count()) == (True, 1)
+    assert ("Import or discard" in page.text, project.items.count()) == (True, 1)
 
 
 def row_counts():
@@ -92,9 +92,12 @@ def test_a_project_goes_whole_and_no_other_is_touched(project, treebank):
     assert len(stored_files() - files) == 3  # the parser, the dataset and the upload
 
     assert "not this project" in boss.visit("erase", name="Flood").text
+    start = informant.visit("label").context["start"]
     boss.visit("erase", name=" grammar")
     assert informant.post().status_code == 404
     run_jobs()
+    late = informant.client.post(start["lateUrl"], headers={"Delivery-Key": start["key"]})
+    assert late.status_code == 410
     assert list(Project.objects.all()) == [project]
     assert row_counts() == before | {"Project": 1, "Membership": 1}
     assert (stored_files(), is_on_disk(SECRET)) == (files, False)

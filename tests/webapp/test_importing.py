@@ -198,3 +198,25 @@ def test_labels_that_cannot_be_placed_change_nothing(project, labels, cause):
     import_text(project, f"id,label\n{labels}\n")
     assert cause in project.jobs.get(state="failed").cause
     assert not project.items.exclude(label="").exists()
+
+
+def test_an_old_copy_that_a_file_calls_urgent_does_not_hide_behind_its_original(project):
+    import_text(project, "id,text\n1,help us now\n2,RT @a: help us now\n")
+    run_jobs()
+    import_text(project, "tweet_id,urgency\n1,not urgent\n2,extremely urgent\n")
+    run_jobs()
+    assert project.versions.latest("number").confirmed == [project.items.get(external_id="2").pk]
+    assert (project.item_count, project.copy_count) == (2, 0)
+
+
+def test_a_row_for_each_annotation_gives_one_message_with_the_majority(project):
+    votes = ["not urgent", "extremely urgent", "extremely urgent"]
+    rows = "".join(f"{number},{number},7,{vote},help\n" for number, vote in enumerate(votes))
+    import_text(project, f"annotation_id,annotator,id,level,text\n{rows}")
+    assert list(project.items.values_list("label", "meta")) == [("extremely_urgent", {})]
+
+
+def test_twins_that_disagree_share_a_split(project):
+    rows = (f"{r.text},{label}\n" for r in messages(400) for label in ("urgent", "not urgent"))
+    import_text(project, "text,label\n" + "".join(rows))
+    assert len(set(project.items.values_list("text", "use"))) == 400

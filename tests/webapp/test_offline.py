@@ -49,7 +49,10 @@ def test_a_key_hands_in_answers_once_under_their_own_name_and_fetches_nothing(
 
 def test_a_key_is_good_for_nobody_else(project, start):
     other = Informant(project, "other")
-    forged = f"{other.member.pk}:{start['key'].partition(':')[2]}"
+    forged = "{}:{}".format(
+        other.visit("label").context["start"]["key"].partition(":")[0],
+        start["key"].partition(":")[2],
+    )
     for key in "", "9" * 30, "9" * 5000, "²", forged, other.visit("label").context["start"]["key"]:
         assert hand_in(start, key=key).status_code == 403
     assert hand_in(start | {"user": other.user.pk}, key=forged).status_code == 403

@@ -14,6 +14,11 @@ class User(AbstractUser):
 
     objects = CaseBlindUserManager()  # type: ignore[misc]
 
+    @property
+    def project_ids(self) -> list[int]:
+        """Those that they may open."""
+        return list(self.memberships.filter(admission="admitted").values_list("project", flat=True))
+
 
 class Invitation(models.Model):
     """A link that lets people in. Without a project, it makes the installation's first account."""

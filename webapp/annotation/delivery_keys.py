@@ -6,28 +6,33 @@ A key fetches nothing. It is kept only beside unsent answers, and a new password
 from datetime import timedelta
 
 from django.core import signing
-from django.db.models import Q
+from django.core.exceptions import PermissionDenied
+from django.utils.crypto import salted_hmac
 
 from webapp.accounts.models import User
-from webapp.projects.models import Admission, Membership
+from webapp.projects.models import Membership
 
 LIFETIME = timedelta(days=30)
+_SALT = "delivery"
 
 
 def key_for(member: Membership, user: User) -> str:
-    return _signer(user).sign(str(member.pk))
+    return signing.dumps([member.project_id, member.pk, _mark_of(user)], salt=_SALT)
 
 
 def member_with(key: str, project_id: int) -> Membership | None:
-    have_been_in = Q(admission=Admission.ADMITTED) | Q(removed_at__isnull=False)
-    members = Membership.objects.filter(have_been_in, project=project_id, user__is_active=True)
+    """Return None if the key is one of ours, and its project has been erased."""
     try:
-        member = members.select_related("user", "project").get(pk=key.partition(":")[0])
-        _signer(member.user).unsign(key, LIFETIME)
-    except (Membership.DoesNotExist, ValueError, signing.BadSignature):
-        return None
+        project, number, mark = signing.loads(key, salt=_SALT, max_age=LIFETIME)
+    except signing.BadSignature as error:
+        raise PermissionDenied from error
+    members = Membership.objects.filter(pk=number, project=project, project__is_erased=False)
+    member = members.select_related("user", "project").first()
+    is_cancelled = member and (mark != _mark_of(member.user) or not member.user.is_active)
+    if is_cancelled or project != project_id:
+        raise PermissionDenied
     return member
 
 
-def _signer(user: User) -> signing.TimestampSigner:
-    return signing.TimestampSigner(salt=f"delivery {user.password}")
+def _mark_of(user: User) -> str:
+    return salted_hmac(_SALT, user.password, algorithm="sha256").hexdigest()[:16]

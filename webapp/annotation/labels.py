@@ -39,7 +39,7 @@ def _give(item: int, label: str) -> None:
 
 
 def label_from_files(items: QuerySet[Item]) -> None:
-    """Give each item that no informant has labelled its file's label, or else a copy's."""
+    """Give each item its file's label, or a copy's, unless it is an informant's or a question."""
     given = Annotation.objects.filter(action=Action.LABEL, upload__imported_at__isnull=False)
     labels = given.order_by("-pk").values("label")
     own = labels.filter(item=OuterRef("pk"))
@@ -49,7 +49,7 @@ def label_from_files(items: QuerySet[Item]) -> None:
         item__use=Use.COPY,
     )
     latest = Coalesce(Subquery(own[:1]), Subquery(of_copies[:1]), Value(""))
-    items.filter(is_informants_label=False).update(label=latest)
+    items.filter(is_informants_label=False, question=None).update(label=latest)
 
 
 def grades(project: Project, answers: QuerySet[Vote]) -> Iterable[float]:

@@ -13,6 +13,7 @@ from webapp.projects.choices import urgency_guidelines
 from webapp.projects.models import ASKED, COUNTED
 from webapp.review import agreement, exporting
 from webapp.review.weighing import decisions_in
+from webapp.treebank.models import TreeState
 
 Counts = Counter[tuple[str, str]]  # rows, by split and label
 HUGGING_FACE_SPLITS = {"train": "train", "dev": "validation", "test": "test"}
@@ -29,6 +30,8 @@ def card_of(dataset: Dataset, counts: Counts) -> str:
         project.guidelines or urgency_guidelines() * is_urgency,
         *(f"{choice.name}: {choice.guideline}\n{choice.examples}".strip() for choice in meanings),
     ]
+    labelled = project.items.filter(use__in=ASKED, label__gt="")
+    labelled = labelled.filter(label=TreeState.FINISHED) if project.is_treebank else labelled
     context = {
         "dataset": dataset,
         "project": project,
@@ -36,6 +39,8 @@ def card_of(dataset: Dataset, counts: Counts) -> str:
         "splits": splits,
         "files": [HUGGING_FACE_SPLITS.get(split) for split in splits],
         "counts": [(_as_text(label), [counts[s, label] for s in splits]) for label in labels],
+        "own": labelled.filter(is_informants_label=True).count(),
+        "imported": labelled.filter(is_informants_label=False).count(),
         "agreement": agreement.of(project)[0],
         "strategy": (TREE_STRATEGIES if project.is_treebank else STRATEGIES)[project.strategy],
         "decided": decisions_in(project).distinct().count(),

@@ -8,12 +8,15 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, Stream
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from ml_core.data.writers import TEXT_WRITERS
 from webapp.datasets import versions
 from webapp.datasets.forms import DatasetForm
-from webapp.datasets.models import Dataset
+from webapp.datasets.models import Content, Dataset
+from webapp.datasets.rows import Rows
 from webapp.jobs.models import State
 from webapp.projects.downloads import download_of, file_name
 from webapp.projects.models import Membership, Project
+from webapp.review import exporting
 
 
 def export(
@@ -63,3 +66,16 @@ def _unpacked(dataset: Dataset, name: str) -> Iterator[bytes]:
 def delete(request: HttpRequest, member: Membership, number: int) -> HttpResponse:
     versions.delete(member.project.datasets.filter(number=number))
     return redirect("export", member.project_id)
+
+
+def votes(request: HttpRequest, member: Membership) -> StreamingHttpResponse:
+    project = member.project
+    if project.is_treebank:
+        return download_of(project, "votes.conllu", "text/plain", exporting.votes_conllu(project))
+    rows = Rows(Dataset(project=project, content=Content.VOTES, is_for_publishing=False))
+    return download_of(project, "votes.csv", "text/csv", TEXT_WRITERS[".csv"](rows, rows.columns))
+
+
+def credits(request: HttpRequest, member: Membership) -> StreamingHttpResponse:
+    names = exporting.credits(member.project)
+    return download_of(member.project, "credits.txt", "text/plain", names)

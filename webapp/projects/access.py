@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import BigIntegerField
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseGone
 from django.shortcuts import redirect
 from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
@@ -73,9 +73,7 @@ def for_key_holders(view: View) -> View:
     @csrf_exempt
     def guarded(request: HttpRequest, project_id: int) -> HttpResponseBase:
         member = member_with(request.headers.get("Delivery-Key", ""), project_id)
-        if not member:
-            raise PermissionDenied
-        return view(request, member, is_late=True)
+        return view(request, member, is_late=True) if member else HttpResponseGone()
 
     return guarded
 

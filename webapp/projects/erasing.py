@@ -1,16 +1,19 @@
 """Erasing a message or a project for good, with everything that was made from it."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import F, Min, QuerySet
 
+from ml_core.errors import InputError
 from webapp.datasets import versions
 from webapp.datasets.models import Dataset
 from webapp.jobs.attempts import Attempt
-from webapp.jobs.models import Kind, State
+from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.lifecycle import request_learning
 from webapp.projects.models import ASKED, Admission, Item, Project, Use
@@ -27,29 +30,27 @@ def datasets_with(item: Item) -> QuerySet[Dataset]:
 
 
 def erase_message(project: Project, item: Item) -> bool:
-    """Its copies go too. Return False during an import, which may be adding one."""
+    """Its copies go too. Return False while a file waits to be imported, since it may hold one."""
     with transaction.atomic():
         project.lock()
-        if project.jobs.filter(kind=Kind.IMPORT).exclude(state=State.FAILED).exists():
+        if project.uploads.filter(imported_at=None).exists():
             return False
         twins = Item.objects.filter(project=project, fingerprint=item.fingerprint)
-        counted = twins.filter(upload__imported_at__isnull=False)
-        uses = list(counted.values_list("use", flat=True))
+        uses = list(twins.values_list("use", flat=True))
         versions.delete(datasets_with(item))
-        transaction.on_commit(lambda: versions.clear_scratch(project.pk))
         _drop_vectors(project, list(twins.values_list("pk", flat=True)))
         # Work in progress would write about it. Its worker finds that it has been given up.
         project.jobs.filter(kind__in=[Kind.ENCODE, Kind.FIT, Kind.RECOUNT]).delete()
         twins.delete()
         Project.objects.filter(pk=project.pk).update(
-            erasures=F("erasures") + 1,
+            upheavals=F("upheavals") + 1,
             item_count=F("item_count") - sum(use in ASKED for use in uses),
             copy_count=F("copy_count") - uses.count(Use.COPY),
             source_count=F("source_count") - uses.count(Use.SOURCE),
         )
         request_learning(project)
         request_job(project.pk, Kind.RECOUNT)  # it may have been a check
-        transaction.on_commit(_empty_the_log)
+        request_job(project.pk, Kind.ERASE)
     return True
 
 
@@ -86,8 +87,15 @@ def resume_erasures() -> None:
 
 
 def run_erase(attempt: Attempt) -> None:
+    """After a message alone, only its traces are left to remove."""
     project = attempt.job.project
     versions.clear_scratch(project.pk)
+    if project.is_erased:
+        _remove(project, attempt)
+    _empty_the_log()
+
+
+def _remove(project: Project, attempt: Attempt) -> None:
     for upload in project.uploads.exclude(file=""):
         upload.file.delete(save=False)
     for state in ParserState.objects.filter(project=project).exclude(weights=""):
@@ -99,11 +107,16 @@ def run_erase(attempt: Attempt) -> None:
             with attempt.saving():
                 rows.filter(pk__in=batch).only("pk").delete()
     project.delete()  # and this job's row with it
-    _empty_the_log()
 
 
 def _empty_the_log() -> None:
     """SQLite overwrites what it deletes, but its write-ahead log still holds the older pages."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if connection.vendor != "sqlite":
+        return
+    # Writers wait while this does, so it has a connection of its own that soon gives up.
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=2)) as database:
+        is_busy, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if is_busy:
+        raise InputError(
+            "Another program is reading the database, so its log still holds the text."
+        )

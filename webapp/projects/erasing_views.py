@@ -14,7 +14,10 @@ def message(request: HttpRequest, member: Membership, item_id: int) -> HttpRespo
         if erasing.erase_message(project, item):
             messages.success(request, "The message is erased.")
             return redirect("overview", project.pk)
-        messages.error(request, "A file is being imported. Try again when that is done.")
+        messages.error(
+            request,
+            "A file that may hold it is still on the Import page. Import or discard that first.",
+        )
     datasets = erasing.datasets_with(item).order_by("number").values_list("number", flat=True)
     context = {"member": member, "item": item, "datasets": list(datasets)}
     return render(request, "projects/erase.html", context)

@@ -5,6 +5,8 @@ would lack the hard cases and flatter it. A fingerprint is a uniform hash, so th
 a uniform sample, and the cut-off only ever falls: nothing that was trained on is later held out.
 """
 
+from collections import Counter
+
 from webapp.projects.models import HELD_OUT, Item, Project, Upload, Use
 
 ONE_IN = 5
@@ -27,12 +29,14 @@ def reserve_for_evaluation(project: Project, upload: Upload) -> None:
     held_out.filter(label="", lease=None, annotations=None).exclude(pk__in=chosen).update(
         use=Use.TRAIN
     )
-    tests, devs = (items.filter(use=use).count() for use in (Use.TEST, Use.DEV))
-    for_test: list[int] = []
-    for_dev: list[int] = []
-    for _, pk in newcomers:
+    counts = Counter({use: items.filter(use=use).count() for use in HELD_OUT})
+    uses = dict(held_out.values_list("fingerprint", "use"))  # so that twins stay together
+    placed: dict[str, list[int]] = {use: [] for use in HELD_OUT}
+    for fingerprint, pk in newcomers:
         if pk in chosen:
-            is_test = tests + len(for_test) <= _TEST_FIRST + devs + len(for_dev)
-            (for_test if is_test else for_dev).append(pk)
-    items.filter(pk__in=for_test).update(use=Use.TEST)
-    items.filter(pk__in=for_dev).update(use=Use.DEV)
+            is_test = counts[Use.TEST] <= _TEST_FIRST + counts[Use.DEV]
+            use = Use(uses.setdefault(fingerprint, Use.TEST if is_test else Use.DEV))
+            counts[use] += 1
+            placed[use].append(pk)
+    for name, ids in placed.items():
+        items.filter(pk__in=ids).update(use=name)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
@@ -16,10 +17,11 @@ from webapp.annotation.labels import label_from_files
 from webapp.annotation.models import Action, Annotation
 from webapp.config import sql
 from webapp.jobs.attempts import Attempt
-from webapp.projects.exporting import ADDED_COLUMNS
+from webapp.projects.exporting import ADDED_COLUMNS, LABEL_COLUMNS
+from webapp.projects.folding import folded
 from webapp.projects.label_files import labels_by_row_key
 from webapp.projects.lifecycle import complete_import, reader_for
-from webapp.projects.models import ASKED, Item, Upload, Use
+from webapp.projects.models import ASKED, Item, Project, Upload, Use
 from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items
 
 _ROWS_PER_BATCH = 4000
@@ -52,7 +54,7 @@ class MessageImport:
     def _labelled_records(self) -> Iterator[Record]:
         """Yield the file's records, their labels spelled as the project spells them."""
         known = {None: "", **self.upload.label_map}
-        for record in self.reader:
+        for record in folded(self.reader):
             if record.label not in known:
                 known[record.label] = self.project.label_spelled(record.label or "")
             if known[record.label] is None:
@@ -106,11 +108,16 @@ class MessageImport:
                 twins[print_].add(label)
         rows: list[tuple[object, ...]] = []
         train, copy, source = Use.TRAIN.value, Use.COPY.value, Use.SOURCE.value
+        # Our own export keeps its splits, or scores before and after would not compare.
+        if is_ours := set(LABEL_COLUMNS) <= set(self.reader.columns):
+            self.upload.split = "own"
         for (key, record), print_ in zip(fresh.items(), prints, strict=True):
             labels = twins[print_]
             # One that disagrees stands alone, or "urgent" could hide behind "not urgent".
             disagrees = record.label and any(labels) and record.label not in labels
             use = source if self.upload.is_source else copy if labels and not disagrees else train
+            if is_ours and use == train and record.meta.get("split") in ASKED:
+                use = record.meta["split"]
             labels.add(record.label)
             self.added[use] += 1
             meta = _to_json(record.meta) if record.meta else "{}"
@@ -149,9 +156,27 @@ class MessageImport:
             )
             label_from_files(relabelled)
             label_from_files(originals)
+            self._free_dissenters(labelled_copies)
+
+    def _free_dissenters(self, copies: QuerySet[Item]) -> None:
+        """An old copy that this file labels unlike its original must now stand alone."""
+        originals = self.items.filter(use__in=ASKED, fingerprint=OuterRef("fingerprint"))
+        speaks_for_it = Q(label=OuterRef("label")) | Q(is_informants_label=True)
+        dissenters = copies.exclude(Exists(originals.filter(speaks_for_it)))
+        rows = dissenters.values_list(
+            "fingerprint", "label", "pk", Subquery(originals.values("use")[:1])
+        )
+        freed = {(print_, label): (pk, use) for print_, label, pk, use in rows}
+        for pk, use in freed.values():
+            self.items.filter(pk=pk).update(use=use)
+        Project.objects.filter(pk=self.project.pk).update(
+            item_count=F("item_count") + len(freed),
+            copy_count=F("copy_count") - len(freed),
+            upheavals=F("upheavals") + len(freed),
+        )
 
     def _summary(self) -> str:
-        added = sum(self.added[use] for use in (Use.TRAIN, Use.COPY, Use.SOURCE))
+        added = sum(self.added[use] for use in Use.values)
         counts = [
             (self.added[Use.COPY], "Copies among them, asked about once"),
             (self.labels, "Labels"),

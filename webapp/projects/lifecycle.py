@@ -77,7 +77,7 @@ def complete_import(upload: Upload, added: Counter[str], summary: str) -> None:
     """Make an import's rows count. Call it in a transaction that has locked the project."""
     project = upload.project
     upload.imported_at, upload.summary = timezone.now(), summary
-    upload.save(update_fields=["imported_at", "summary"])
+    upload.save(update_fields=["imported_at", "summary", "split"])
     reserve_for_evaluation(project, upload)
     last = upload.items.aggregate(last=Max("pk", default=0))["last"]
     Project.objects.filter(pk=project.pk).update(

@@ -64,7 +64,8 @@ class Project(models.Model):
     columns = models.JSONField(default=list)
 
     datasets_made = models.PositiveIntegerField(default=0)
-    erasures = models.PositiveIntegerField(default=0)  # tells workers to drop what they hold
+    # How often an old item has gone, or stopped being a copy. Workers then drop what they hold.
+    upheavals = models.PositiveIntegerField(default=0)
     is_erased = models.BooleanField(default=False)  # a worker is removing it
 
     @property
@@ -180,7 +181,9 @@ class Upload(models.Model):
     name = models.CharField(max_length=255)
     file = models.FileField(upload_to=_stored_name)
     is_source = models.BooleanField(default=False)
-    split = models.CharField(max_length=8, blank=True)  # the use of all its rows, if it is fixed
+    split = models.CharField(
+        max_length=8, blank=True
+    )  # the use of all its rows; "own" if each names one
     options = models.JSONField(default=dict)  # the fields of a ReadOptions
     # The file's own labels, each to one of the project's, to "" for none, or to None until told.
     label_map = models.JSONField(default=dict)

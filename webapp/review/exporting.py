@@ -2,26 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
 
 from ml_core.data.trees import conllu
-from ml_core.data.writers import delimited_chunks
 from webapp.annotation.models import Annotation, Purpose, Vote
+from webapp.datasets.anonymity import anonymous
 from webapp.projects.models import Membership, Project
 
 _VOTES_AT_A_TIME = 1000
-
-
-def votes_csv(project: Project) -> Iterator[str]:
-    rows = (
-        [str(item), name, label, str(is_counted).lower(), external_id, text]
-        for name, is_counted, item, label, external_id, text in _votes(
-            project, "item", "label", "item__external_id", "item__text"
-        )
-    )
-    return delimited_chunks(
-        chain([["item", "informant", "label", "counted", "id", "text"]], rows), ","
-    )
 
 
 def votes_by_item(project: Project) -> dict[int, list[tuple[str, bool, str]]]:
@@ -33,9 +20,10 @@ def votes_by_item(project: Project) -> dict[int, list[tuple[str, bool, str]]]:
 
 
 def votes_conllu(project: Project) -> Iterator[str]:
-    for name, is_counted, text in _votes(project, "annotation__revision__conllu"):
+    for name, is_counted, pk, text in _votes(project, "pk", "annotation__revision__conllu"):
         sentences = conllu.loads(text)
-        for sentence in sentences:
+        for number, sentence in enumerate(sentences, start=1):
+            sentence.set_value("sent_id", f"{sentence.id or number}-vote{pk}")
             sentence.set_value("informant", " ".join(name.split()))
             sentence.set_value("counted", str(is_counted).lower())
         yield conllu.dumps(sentences)
@@ -44,8 +32,8 @@ def votes_conllu(project: Project) -> Iterator[str]:
 def credits(project: Project) -> Iterator[str]:
     authors = Annotation.objects.filter(item__project=project, author__isnull=False)
     people = project.memberships.filter(user__in=authors.values("author")).select_related("user")
-    yield from sorted(f"{member.user.username}\n" for member in people if member.is_credited)
-    if unnamed := sum(not member.is_credited for member in people):
+    yield from sorted(f"{member.user.username}\n" for member in people if _is_named(member))
+    if unnamed := sum(not _is_named(member) for member in people):
         yield f"People who are not named: {unnamed}\n"
 
 
@@ -61,5 +49,10 @@ def _votes(project: Project, *columns: str) -> Iterator[tuple]:
             after = batch[-1][0]
 
 
+def _is_named(member: Membership) -> bool:
+    """People do take their phone number for a name."""
+    return member.is_credited and anonymous(member.user.username) == member.user.username
+
+
 def _name(member: Membership) -> str:
-    return member.user.username if member.is_credited else f"informant-{member.pk}"
+    return member.user.username if _is_named(member) else f"informant-{member.pk}"

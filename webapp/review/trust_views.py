@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
@@ -11,9 +11,8 @@ from webapp.annotation.models import Purpose, SecondOpinion
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.people.members import records
-from webapp.projects.downloads import download_of
 from webapp.projects.models import Admission, Membership
-from webapp.review import agreement, exporting
+from webapp.review import agreement
 from webapp.review.forms import TrustForm
 from webapp.review.questions import add_questions
 
@@ -65,16 +64,3 @@ def draw_questions(request: HttpRequest, member: Membership) -> HttpResponse:
             "that came in a file, or that two people gave.",
         )
     return redirect("trust", member.project_id)
-
-
-def votes(request: HttpRequest, member: Membership) -> StreamingHttpResponse:
-    project = member.project
-    if project.is_treebank:
-        return download_of(project, "votes.conllu", "text/plain", exporting.votes_conllu(project))
-    return download_of(project, "votes.csv", "text/csv", exporting.votes_csv(project))
-
-
-def credits(request: HttpRequest, member: Membership) -> StreamingHttpResponse:
-    return download_of(
-        member.project, "credits.txt", "text/plain", exporting.credits(member.project)
-    )

@@ -14,16 +14,23 @@ export const isSignedIn = () => document.body.dataset.user === `${start.user}`;
 const tabs = new BroadcastChannel("user");
 const couriers = new Map();
 
+// Whether what was stored under this name, a user and then a path, may stay on the phone.
+// A copy of a page may be older than the projects that its user has joined since.
+function isAllowed(name) {
+  const { user, projects, isCopy } = document.body.dataset;
+  const project = name.match(/\/projects\/(\d+)\//)?.[1];
+  return name.startsWith(`${user} `) && (!project || isCopy !== undefined || projects.split(" ").includes(project));
+}
+
 // Texts go, and work stays: a tree that was begun is handed in as far as it got.
-function clearAllBut(user) {
+function clearTheRest() {
   for (const shelf of [new Shelf("hand"), new Shelf("draft")]) {
-    for (const [name, { sender, answer }] of shelf.entries()) {
-      if (name.startsWith(`${user} `)) continue;
+    for (const [name, { sender, answer }] of shelf.entries().filter(([name]) => !isAllowed(name))) {
       shelf.remove(name);
       if (answer) courierFor(sender).keep(answer);
     }
   }
-  return forgetCopies(user);
+  return forgetCopies(isAllowed);
 }
 
 function courierFor(sender) {
@@ -67,7 +74,7 @@ element("sign-out")?.addEventListener("submit", async (event) => {
   document.cookie = `signed_out=1; path=/; max-age=${YEAR}; samesite=lax`; // the server acts on it when it next hears from us
   const onward = leave();
   tabs.postMessage("");
-  await clearAllBut("");
+  await clearTheRest();
   sendWhatWaits();
   goIfReachable(onward);
 });
@@ -77,6 +84,6 @@ if (user !== undefined) {
   tabs.postMessage(user);
   tabs.onmessage = ({ data }) => document.body.dataset.user && data !== user && leave();
   if ("isKept" in document.body.dataset) keepCopy(user);
-  clearAllBut(user);
+  clearTheRest();
   sendWhatWaits();
 }

@@ -11,7 +11,7 @@ const LONG_MESSAGE = 200;
 const choices = [...document.querySelectorAll(".choice")];
 const titleOf = (label) => choices.find(({ dataset }) => dataset.label === label)?.querySelector("strong").textContent;
 const hand = new Hand({
-  onReply: ({ refused }) => refused?.length && _("An answer was not accepted, because the project’s labels have changed. Reload this page."),
+  onReply: ({ refused }) => refused?.length && _("An answer was not accepted, because the project has changed. Reload this page."),
   onChange: render,
 });
 const history = [];

@@ -23,7 +23,14 @@ export async function keepCopy(user) {
   }
 }
 
-export async function forgetCopies(exceptOf) {
+export async function forgetCopies(isAllowed) {
   const names = canOpenOffline ? await caches.keys().catch(() => []) : [];
-  await Promise.all(names.filter((name) => name.startsWith("pages ") && name !== `pages ${exceptOf}`).map((name) => caches.delete(name)));
+  for (const name of names.filter((other) => other.startsWith("pages "))) {
+    const user = name.slice("pages ".length);
+    if (!isAllowed(`${user} /`)) await caches.delete(name);
+    else {
+      const cache = await caches.open(name);
+      for (const { url } of await cache.keys()) if (!isAllowed(`${user} ${url}`)) await cache.delete(url);
+    }
+  }
 }

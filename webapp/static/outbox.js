@@ -101,6 +101,7 @@ export class Outbox {
     if (usual.reply) return usual;
     if (usual.status === undefined || usual.status >= 500) return { trouble: "unreachable" };
     const late = await this.#post(lateUrl, { answers, now: Date.now() }, { "Delivery-Key": key });
+    if (late.status === 410) return { reply: {}, trouble: "removed" }; // the project is erased, so these go too
     if (!late.reply && ![403, 413].includes(late.status)) return { trouble: "unreachable" }; // such as a hotspot's own page
     return { reply: late.reply, trouble: usual.status === 404 ? "removed" : "signedOut" };
   }

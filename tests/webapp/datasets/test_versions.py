@@ -102,19 +102,28 @@ def test_a_version_for_publishing_holds_no_contact_and_no_unwilling_name(
 ):
     import_text(project, CONTENT)
     configure(project, guidelines="Ask @someone on 3412 3456.")
-    for name in "shy", "proud":
-        person = Informant(project, name, is_credited=name == "proud")
+    for name in "shy", "proud", "3412 3456":
+        person = Informant(project, name, is_credited=name != "shy")
         person.answer({"id": project.items.earliest("pk").pk}, label="not_urgent")
     for content in "all", "votes":
         folder = make(boss, "csv", content, is_for_publishing="on", keeps_columns=keeps_columns)
         text = (folder / "data.csv").read_text() + (folder / "README.md").read_text()
         assert [word for word in (*CONTACTS, "shy", "proud") if word in text] == ["proud"]
         assert ("sender" in text) == bool(keeps_columns)
-    assert len(read_votes(RecordReader(folder / "data.csv"))) == 2
+    assert len(read_votes(RecordReader(folder / "data.csv"))) == 3
 
 
 @pytest.mark.parametrize(
-    "contact", ["jo+1@mail.example.ht", "@ti_jo", "@jo@social.example", "＠ශ්‍රී", "0917 555 0101"]
+    "contact",
+    [
+        "jo+1@mail.example.ht",
+        "jo @ example.org",
+        "jo%40example.org",
+        "@jean-pierre",
+        "@jo@social.example",
+        "＠ශ්‍රී",
+        "0917 555 0101",
+    ],
 )
 def test_contacts_are_hidden_whole(contact):
     assert not any(map(str.isalnum, anonymous(f"({contact}),")))
@@ -170,6 +179,16 @@ def test_hugging_face_loads_the_folder_and_the_card_counts_its_rows(project, bos
     assert r"# \<b\>Flood \| \*, version 1" in card
 
 
+def test_a_published_version_keeps_its_splits_in_a_new_project(project, boss, make, lead):
+    import_text(project, as_csv(messages(400)))
+    path = make(boss, is_for_publishing="on") / "data.csv"
+    other = create_project(Project(name="Other"), lead)
+    assert import_text(other, path.read_bytes()).summary.startswith("Added 400")
+    assert dict(other.items.values_list("text", "use")) == dict(
+        project.items.values_list("text", "use")
+    )
+
+
 def test_an_empty_version_says_so(project, boss):
     import_text(project, "text\nhelp\n")
     boss.visit("export", format="csv", content="labelled")
@@ -179,6 +198,8 @@ def test_an_empty_version_says_so(project, boss):
 
 def test_a_treebank_is_published_valid_and_without_contacts(treebank, make):
     sentences = trees(3)
+    sentences[1].comments += ["# newdoc id = from 34123456", "# annotator = someone"]
+    sentences[2].set_value("sent_id", "sms-34123456")
     word = sentences[0].nodes[0]
     sentences[0].nodes[0] = word._replace(
         form="@Someone", lemma="@someone", misc="Translit=someone"
@@ -188,5 +209,5 @@ def test_a_treebank_is_published_valid_and_without_contacts(treebank, make):
     boss = Informant(treebank, "lead")
     assert (make(boss, "conllu") / "train.conllu").read_text() == as_conllu(sentences)
     published = (make(boss, "conllu", is_for_publishing="on") / "train.conllu").read_text()
-    assert "omeone" not in published
+    assert ("omeone" in published, "3412" in published) == (False, False)
     assert [list(problems(sentence)) for sentence in conllu.loads(published)] == [[]] * 3

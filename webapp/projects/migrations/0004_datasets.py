@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='project',
-            name='erasures',
+            name='upheavals',
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddField(

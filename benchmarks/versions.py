@@ -1,0 +1,39 @@
+"""From asking for a dataset to its file, in each format, and erasing a message."""
+
+import time
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+
+from benchmarks import report
+from benchmarks.sites import lineup
+from benchmarks.sites.site import wait_until
+
+FORMATS = ("csv", "jsonl", "parquet", "hugging-face", "xlsx")
+
+
+def measure(chosen: Namespace) -> Iterator[list[object]]:
+    with lineup.dragoman() as site:
+        project, lead = site.create_project(), site.people[0]
+        base = f"/projects/{project}"
+        # Encoding would take the processors for the whole run.
+        lead.post(f"{base}/settings/", data={"name": "Pool", "strategy": "auto", "encoder": "none"})
+        site.import_csv(project, lineup.pool_csv(chosen.data, chosen.size))
+
+        def timed(
+            name: str, path: str, fields: dict[str, str], is_done: Callable[[], object]
+        ) -> list:
+            started = time.monotonic()
+            lead.post(base + path, data=fields)
+            wait_until(is_done)
+            return [name, time.monotonic() - started, site.peak_megabytes("files")]
+
+        for number, name in enumerate(FORMATS, start=1):
+            fields = {"format": name, "content": "all", "is_for_publishing": "on"}
+            link = f"Download version {number}"
+            yield timed(name, "/export/", fields, lambda: link in lead.get(f"{base}/export/").text)  # noqa: B023
+        yield timed("erase a message", "/items/1/erase/", {}, lambda: True)
+
+
+if __name__ == "__main__":
+    header = ["", "seconds", "the worker's peak so far, MB"]
+    report.print_table(header, measure(lineup.arguments(100_000)))
