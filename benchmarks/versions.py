@@ -3,6 +3,7 @@
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from benchmarks import report
 from benchmarks.sites import lineup
@@ -19,6 +20,9 @@ def measure(chosen: Namespace) -> Iterator[list[object]]:
         lead.post(f"{base}/settings/", data={"name": "Pool", "strategy": "auto", "encoder": "none"})
         site.import_csv(project, lineup.pool_csv(chosen.data, chosen.size))
 
+        def is_made(number: int) -> bool:
+            return f"Download version {number}" in lead.get(f"{base}/export/").text
+
         def timed(
             name: str, path: str, fields: dict[str, str], is_done: Callable[[], object]
         ) -> list:
@@ -29,8 +33,7 @@ def measure(chosen: Namespace) -> Iterator[list[object]]:
 
         for number, name in enumerate(FORMATS, start=1):
             fields = {"format": name, "content": "all", "is_for_publishing": "on"}
-            link = f"Download version {number}"
-            yield timed(name, "/export/", fields, lambda: link in lead.get(f"{base}/export/").text)  # noqa: B023
+            yield timed(name, "/export/", fields, partial(is_made, number))
         yield timed("erase a message", "/items/1/erase/", {}, lambda: True)
 
 

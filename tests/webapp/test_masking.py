@@ -87,3 +87,15 @@ def test_no_edit_loses_a_hidden_number_or_brings_it_to_light(treebank, sentence,
     edited = sentence["conllu"].replace("••••", respelled)
     assert "hidden number" in TreeInformant(treebank).save(sentence, edited)[0]
     assert Tree.objects.get().revision is None
+
+
+def test_a_number_in_a_translation_alone_is_hidden_and_kept(treebank):
+    text = (
+        "# sent_id = 1\n# text = rele\n# translation = call 34123456\n1\trele" + "\t_" * 8 + "\n\n"
+    )
+    import_text(treebank, text, name="a.conllu", split="train")
+    informant = TreeInformant(treebank)
+    item = informant.hand()[0]
+    assert "3412" not in item["conllu"]
+    informant.save(item, item["conllu"].replace("rele\t_", "rele\trele"))
+    assert Tree.objects.get().conllu == text.replace("rele\t_", "rele\trele")

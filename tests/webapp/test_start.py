@@ -69,4 +69,5 @@ def test_a_wheel_holds_all_that_start_needs(tmp_path):
     command = (sys.executable, installed / "webapp/config/cli.py")
     with running_site(tmp_path, command, PYTHONPATH=str(installed), PYTHONSAFEPATH="1") as site:
         assert b"Password again" in urlopen(site.first_link).read()
+        assert b"Mot de passe" in urlopen(f"{site.first_link}?language=fr").read()
         assert urlopen(f"{site.url}/static/label.js").status == 200

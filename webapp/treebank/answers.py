@@ -18,7 +18,7 @@ from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import HELD_OUT, Item, Membership, Use
 from webapp.treebank import votes
-from webapp.treebank.masking import hidden_in, unmasked_trees
+from webapp.treebank.masking import hidden_in, unmasked_trees, with_comments_unmasked
 from webapp.treebank.models import OPEN, Revision, Tree, TreeState
 from webapp.treebank.storing import Standing, put_in_force, standing_of, trees_of
 
@@ -130,9 +130,11 @@ def _with_numbers(
     source = _in_order(trees)
     dots, own_dots = (letters_of(sentences).count(MASK) for sentences in (sent, source))
     hidden = hidden_in(source)
+    if len(hidden) == own_dots:  # no word was masked, but a translation may have been
+        return with_comments_unmasked(sent, source)
     if dots <= own_dots and (not member.sees_masks or hidden_in(sent) == hidden):
         return sent
-    return unmasked_trees(sent, source) if len(hidden) > own_dots else sent
+    return unmasked_trees(sent, source)
 
 
 def _replace(

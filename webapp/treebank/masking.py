@@ -41,15 +41,24 @@ def unmasked_trees(edited: Sequence[Sentence], source: Sequence[Sentence]) -> li
     if sum(token.form.count(MASK) for s in edited for token in s.tokens()) != len(hidden):
         return None
     digits = iter(hidden)
-    lines = {masked(line): line for sentence in source for line in sentence.comments}
     restored = []
-    for sentence in edited:
+    for sentence in with_comments_unmasked(edited, source):
         forms = [_filled(token.form, digits) for token in sentence.tokens()]
-        comments = [lines.get(line, line) if MASK in line else line for line in sentence.comments]
-        restored.append(Sentence(_respelled(sentence, forms), comments))
+        restored.append(Sentence(_respelled(sentence, forms), sentence.comments))
         if any(MASK in text for text in sentence.values("text")):
             restored[-1].set_value("text", restored[-1].spelled_out())
     return restored if len(hidden_in(restored)) >= len(hidden) else None
+
+
+def with_comments_unmasked(
+    edited: Sequence[Sentence], source: Sequence[Sentence]
+) -> list[Sentence]:
+    """Put back the comments that came back as they were shown."""
+    lines = {masked(line): line for sentence in source for line in sentence.comments}
+    return [
+        Sentence(s.nodes, [lines.get(line, line) if MASK in line else line for line in s.comments])
+        for s in edited
+    ]
 
 
 def _masked_forms(sentence: Sentence, mask: Mask = masked) -> list[str]:
