@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from ml_core.errors import InputError
 
 FORMAT_VERSION = 1
-_MANIFEST = "manifest.json"
+MANIFEST = "manifest.json"
 
 
 class Manifest(BaseModel):
@@ -53,7 +53,7 @@ def writing(folder: Path, manifest: Manifest) -> Iterator[Path]:
         contents = sorted(path for path in draft.rglob("*") if path.is_file())
         files = {path.relative_to(draft).as_posix(): checksum(path) for path in contents}
         finished = manifest.model_copy(update={"files": files})
-        (draft / _MANIFEST).write_text(finished.model_dump_json(indent=2) + "\n", "utf-8")
+        (draft / MANIFEST).write_text(finished.model_dump_json(indent=2) + "\n", "utf-8")
         if folder.exists():
             folder.rmdir()
         draft.rename(folder)
@@ -62,10 +62,10 @@ def writing(folder: Path, manifest: Manifest) -> Iterator[Path]:
 def read_manifest(folder: Path) -> Manifest:
     """Return an artifact's manifest, having checked that its files are as they were written."""
     try:
-        manifest = Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
     except (OSError, ValidationError) as error:
         raise InputError(
-            f"{folder} has no readable {_MANIFEST}. Give a folder that `dragoman run` wrote."
+            f"{folder} has no readable {MANIFEST}. Give a folder that `dragoman run` wrote."
         ) from error
     if manifest.format_version > FORMAT_VERSION:
         raise InputError(f"{folder} was written by a newer Dragoman. Upgrade to read it.")

@@ -1,4 +1,4 @@
-"""What every trained model offers, whichever method made it."""
+"""What every result offers, and every trained model, whichever method made it."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,16 +8,10 @@ from ml_core.data.readers import RecordReader
 from ml_core.progress import Progress, silent
 
 
-class Predictor(Protocol):
+class Result(Protocol):
     @property
     def base_model(self) -> tuple[str | None, str | None]:
         """The name and revision of the pretrained model that this one needs."""
-
-    def predict_file(self, reader: RecordReader, progress: Progress = silent) -> Iterator[str]:
-        """Yield the text of an answer for everything in a file."""
-
-    def evaluate(self, gold: Sequence[Any], progress: Progress = silent) -> dict[str, float]:
-        """Score the model against labelled records or trees, whichever its method reads."""
 
     def write_files(self, folder: Path) -> None:
         """Fill an artifact's folder."""
@@ -25,3 +19,11 @@ class Predictor(Protocol):
     @classmethod
     def read_files(cls, folder: Path) -> Self:
         """Rebuild what `write_files` wrote."""
+
+
+class Predictor(Result, Protocol):
+    def predict_file(self, reader: RecordReader, progress: Progress = silent) -> Iterator[str]:
+        """Yield the text of an answer for everything in a file."""
+
+    def evaluate(self, gold: Sequence[Any], progress: Progress = silent) -> dict[str, float]:
+        """Score the model against labelled records or trees, whichever its method reads."""

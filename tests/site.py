@@ -12,12 +12,15 @@ from django.urls import reverse
 
 from ml_core.data.tables import ReadOptions
 from webapp.accounts.models import User
+from webapp.api import tokens
+from webapp.api.models import Token
 from webapp.config.asgi import application
 from webapp.jobs import attempts
 from webapp.jobs.live import publish
 from webapp.jobs.models import Job, State
 from webapp.projects import lifecycle
 from webapp.projects.models import Project
+from webapp.triage.lists import CalledUrgent
 from workers.app import HANDLERS, handle
 
 
@@ -46,6 +49,10 @@ def import_text(project, content, **details):
 def configure(project, **settings):
     Project.objects.filter(pk=project.pk).update(**settings)
     project.refresh_from_db()
+
+
+def called_urgent(project):
+    return CalledUrgent(project)[:1000]
 
 
 def new_token():
@@ -97,6 +104,32 @@ class TreeInformant(Informant):
         answer = {"token": token, "item": item["id"], "base": item["base"], "action": action}
         reply = self.post(answers=[{**answer, "conllu": conllu, **fields}]).json()
         return reply["remarks"].get(token, ""), {**item, "base": token, "conllu": conllu}
+
+
+class Program:
+    """Another system, with someone's token. A path with no / at its start is the project's."""
+
+    def __init__(self, user, project, is_scoped=False):
+        secret = tokens.issue(Token(user=user, project=project if is_scoped else None))
+        self.project, self.headers = project, {"Authorization": f"Bearer {secret}"}
+        self.client = Client(headers=self.headers)
+
+    def url(self, path):
+        return path if path.startswith("/") else f"/api/projects/{self.project.pk}/{path}"
+
+    def send(self, method, path, body=None, key=""):
+        content, headers = json.dumps(body) if body else "", {"Idempotency-Key": key}
+        return self.client.generic(
+            method.upper(), self.url(path), content, "application/json", headers=headers
+        )
+
+    def post(self, path, body=None, key=""):
+        return self.send("post", path, body, key)
+
+    def get(self, path, **query):
+        response = self.client.get(self.url(path), query)
+        assert response.status_code == 200, response.text
+        return response.json()
 
 
 @async_to_sync

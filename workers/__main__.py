@@ -6,8 +6,8 @@ import threading
 
 import django
 
-# Labelling comes first, then a fresh ranking; encoding takes what is left.
-_NICENESS = {"fast": 5, "files": 5, "parse": 10, "encode": 15, "slow": 19}
+# Labelling comes first, then new messages and a fresh ranking.
+_NICENESS = {"files": 5, "fast": 5, "encode": 8, "exports": 10, "parse": 10, "slow": 19}
 
 
 def _exit_with_parent() -> None:

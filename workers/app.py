@@ -15,16 +15,18 @@ from webapp.jobs.models import QUEUES, Kind
 
 # By name, so that each worker loads only its own libraries.
 HANDLERS: dict[str, str] = {
-    Kind.IMPORT: "workers.imports:run_import",
+    Kind.IMPORT: "webapp.projects.import_job:run_import",
     Kind.ENCODE: "workers.encode:run_encode",
     Kind.FIT: "workers.fit:run_fit",
-    Kind.PREDICT: "workers.predict:run_predict",
+    Kind.SCORE: "workers.score:run_score",
+    Kind.TRY: "workers.score:run_try",
     Kind.EXPORT: "webapp.datasets.writing:run_export",
     Kind.ERASE: "webapp.projects.erasing:run_erase",
     Kind.RECOUNT: "workers.recount:run_recount",
     Kind.PARSE: "workers.parse:run_parse",
     Kind.CURVE: "workers.slow_parsing:run_curve",
     Kind.TUNE: "workers.slow_parsing:run_tune",
+    Kind.RUN: "workers.methods:run_method",
 }
 _OFTEN_IDLE = ("parse", "slow")  # these load torch when their first job comes
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from ml_core.active.near_copies import near_copies
-from ml_core.classify.features import count_ngrams, inverse_frequencies, weigh
+from ml_core.active.near_copies import leaks_among
 from ml_core.data.trees.sentences import Sentence
 from webapp.projects.models import HELD_OUT, Project, Use
 from webapp.treebank.models import OPEN, Tree, TreeState
@@ -72,9 +71,7 @@ class Corpus:
     def _without_leaks(self, entries: list[Entry]) -> list[Entry]:
         if not (entries and self._held_out_texts):
             return entries
-        counts = count_ngrams([entry.sentence.text for entry in entries] + self._held_out_texts)
-        ngrams = weigh(counts, inverse_frequencies(counts))
-        leaks = near_copies(ngrams[: len(entries)], ngrams[len(entries) :])
+        leaks = leaks_among([entry.sentence.text for entry in entries], self._held_out_texts)
         self.withheld += [entry for entry, is_leak in zip(entries, leaks, strict=True) if is_leak]
         return [entry for entry, is_leak in zip(entries, leaks, strict=True) if not is_leak]
 

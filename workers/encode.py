@@ -1,45 +1,29 @@
 """The encode job: one slice of a project's texts, after which it asks for itself again.
 
-Slices let the ranking appear early, let projects take turns, and let a message that has just
-arrived go ahead of a backlog.
+Slices let the ranking appear early, and let projects take turns. A message that has just arrived
+is scored between two batches of a slice.
 """
 
-import functools
 import time
 
 import numpy as np
 from django.db.models import QuerySet
 
 from ml_core.catalog.encoders import NO_ENCODER
-from ml_core.nn.encoder import Encoder
 from ml_core.nn.hub import fetch
 from webapp.jobs.attempts import Attempt
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import Item, Project, Use
 from workers import vectors
+from workers.score import give_way
 
 _FIRST_SLICE = 128
 _LARGEST_SLICE = 8192
 _SECONDS_PER_SLICE = 20
 
 
-class _PacedEncoder:
-    """An encoder that learns how many texts it can do in one slice."""
-
-    def __init__(self, name: str) -> None:
-        self.encoder = Encoder(name)
-        self.slice_size = _FIRST_SLICE
-
-    def encode(self, texts: list[str]) -> np.ndarray:
-        started = time.monotonic()
-        encoded = self.encoder.encode(texts)
-        fitting = len(texts) * _SECONDS_PER_SLICE / max(0.001, time.monotonic() - started)
-        self.slice_size = int(np.clip(fitting, 16, _LARGEST_SLICE))
-        return encoded
-
-
-_load = functools.lru_cache(maxsize=1)(_PacedEncoder)
+_slice_sizes: dict[str, int] = {}  # how many texts each encoder has managed in that time
 
 
 def run_encode(attempt: Attempt) -> None:
@@ -47,18 +31,23 @@ def run_encode(attempt: Attempt) -> None:
     if project.encoder == NO_ENCODER:
         return
     done = vectors.encoded_ids(project)
+    if len(done) == project.item_count + project.source_count:
+        return
     waiting = _waiting_ids(project, done).tolist()
     if not waiting:
         return
     if not len(done):
         fetch(project.encoder, progress=attempt.report)
-    paced = _load(project.encoder)
-    size = paced.slice_size if len(done) else _FIRST_SLICE
+    encoder = vectors.encoder_named(project.encoder)
+    size = _slice_sizes.get(project.encoder, _FIRST_SLICE) if len(done) else _FIRST_SLICE
     texts = dict(Item.objects.filter(pk__in=waiting[:size]).values_list("pk", "text"))
-    encoded = paced.encode(list(texts.values()))
-    unknown, tokens = paced.encoder.count_unknown_tokens(list(texts.values()))
+    started = time.monotonic()
+    encoded = encoder.encode(list(texts.values()), lambda *_: give_way(attempt.job.worker))
+    fitting = len(texts) * _SECONDS_PER_SLICE / max(0.001, time.monotonic() - started)
+    _slice_sizes[project.encoder] = int(np.clip(fitting, 16, _LARGEST_SLICE))
+    tokens = encoder.count_unknown_tokens(list(texts.values()))
     with attempt.saving():
-        vectors.store(project, np.array(list(texts)), encoded, unknown, tokens)
+        vectors.store(project, np.array(list(texts)), encoded, tokens)
         request_job(project.pk, Kind.FIT)
         if len(waiting) > size:
             request_job(project.pk, Kind.ENCODE)

@@ -1,9 +1,11 @@
 """A project's parser, to and from its stored weights."""
 
 import functools
+import json
 import time
 import uuid
 from pathlib import Path
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -46,13 +48,18 @@ def folder_of(tuning: Tuning) -> Path:
 
 
 @functools.lru_cache(maxsize=1)
-def frozen_encoder(name: str, tuned: Path | None) -> WordEncoder | None:
-    return encoder_for(ParserSettings(encoder=name), tuned=tuned)
+def frozen_encoder(name: str, tuned: Path | None, **reading: Any) -> WordEncoder | None:
+    return encoder_for(ParserSettings(encoder=name, **reading), tuned=tuned)
 
 
 def new_loop(name: str, tuning: Tuning | None) -> TreeLoop:
-    tuned = folder_of(tuning) / "encoder" if tuning else None
-    return TreeLoop(ParserSettings(encoder=name), frozen_encoder(name, tuned))
+    """A parser that a lead has trained may read its encoder in its own way."""
+    reading, tuned = {}, None
+    if tuning:
+        made = json.loads((folder_of(tuning) / "parser.json").read_text())["settings"]
+        reading = {"merge": made["merge"], "layers": made["layers"]}
+        tuned = folder_of(tuning) / "encoder" if made["fine_tune"] else None
+    return TreeLoop(ParserSettings(encoder=name, **reading), frozen_encoder(name, tuned, **reading))
 
 
 def resumed_loop(state: ParserState, name: str, tuning: Tuning | None) -> TreeLoop:

@@ -14,7 +14,7 @@ from ml_core.classify.links import link_for
 from ml_core.classify.starter import starter_for
 from ml_core.classify.transfer import Examples
 from ml_core.data.labels import LabelSet
-from webapp.projects.models import ASKED, HELD_OUT, Item, Project, Use
+from webapp.projects.models import ASKED, HELD_OUT, Project, Use
 from workers.vectors import blocks_after
 
 _PROJECTS_IN_MEMORY = 4
@@ -34,13 +34,11 @@ class _Texts:
         self.vectors = np.empty((0, 0), dtype=np.float32)
 
     def add_new(self, project: Project, after: int) -> None:
-        items = Item.objects.filter(upload__project=project, use__in=self.uses)
+        items = project.items.filter(use__in=self.uses)
         ids, counts = [self.ids], [self.counts]
-        for start in range(after, project.last_item_id, _ROWS_PER_QUERY):
-            end = min(start + _ROWS_PER_QUERY, project.last_item_id)
-            texts = dict(
-                items.filter(pk__range=(start + 1, end)).order_by("pk").values_list("pk", "text")
-            )
+        rows = items.order_by("pk").values_list("pk", "text")
+        while texts := dict(rows.filter(pk__gt=after)[:_ROWS_PER_QUERY]):
+            after = max(texts)
             ids.append(np.fromiter(texts, dtype=np.int64))
             counts.append(count_ngrams(list(texts.values())))
         self.ids, self.counts = np.concatenate(ids), sparse.vstack(counts, format="csr")
@@ -75,6 +73,9 @@ class Pool:
         self.loop: Loop
         self.curve: LearningCurve
         self.basis: list[str] = []
+        self.idf: np.ndarray
+        self.held_out: np.ndarray  # rows
+        self.source_count = 0
 
     def catch_up(self, project: Project) -> None:
         """Take in what has been imported and encoded since the last refit."""
@@ -96,13 +97,11 @@ class Pool:
         for texts in self.asked, self._source:
             texts.add_new(project, self._last_item_id)
         self._last_item_id = project.last_item_id
-        idf = inverse_frequencies(self.asked.counts)
-        self._ngrams, self._source_ngrams = (
-            weigh(self.asked.counts, idf),
-            weigh(self._source.counts, idf),
-        )
+        self.idf = inverse_frequencies(self.asked.counts)
+        self._ngrams = weigh(self.asked.counts, self.idf)
+        self._source_ngrams = weigh(self._source.counts, self.idf)
         held_out = project.items.filter(use__in=HELD_OUT).values_list("pk", flat=True)
-        rows = self.asked.rows(held_out)
+        rows = self.held_out = self.asked.rows(held_out.order_by("pk"))
         self._withheld = np.union1d(
             rows, np.flatnonzero(near_copies(self._ngrams, self._ngrams[rows]))
         )
@@ -120,7 +119,7 @@ class Pool:
         features = Features.of(self._ngrams, self.asked.vectors)
         starter = starter_for(label_set, project.encoder) if features.encoded.any() else None
         self.loop = Loop(label_set, features, source, starter, self._withheld, seed=project.pk)
-        self.curve = LearningCurve(self.loop)
+        self.curve, self.source_count = LearningCurve(self.loop), len(source)
         self.basis = [name for name, used in [("starter", starter), ("source", source)] if used]
 
 

@@ -1,38 +1,50 @@
-"""Encoder vectors, to and from their rows in the database."""
+"""Encoder vectors: making them, and their rows in the database."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
+from ml_core.nn.encoder import Encoder
 from webapp.learning.models import VectorBlock
 from webapp.projects.models import ASKED, Project, Use
 
 # Copies borrow everything from their originals.
 MODELLED = (*ASKED, Use.SOURCE)
+_SMALL_BLOCK = 128
+
+encoder_named = functools.lru_cache(maxsize=1)(Encoder)
 
 
-def store(
-    project: Project, ids: np.ndarray, vectors: np.ndarray, unknown: int, tokens: int
-) -> None:
-    project.vector_blocks.create(
-        encoder=project.encoder,
-        count=len(ids),
-        unknown_tokens=unknown,
-        tokens=tokens,
-        item_ids=ids.astype("<i8").tobytes(),
-        vectors=vectors.astype("<f2").tobytes(),
+def store(project: Project, ids: np.ndarray, rows: np.ndarray, tokens: tuple[int, int]) -> None:
+    """Keep those that are new. `tokens` counts the unknown ones, and all of them."""
+    project.lock()
+    project.vector_blocks.exclude(encoder=project.encoder).only("project").delete()
+    is_new = ~np.isin(ids, encoded_ids(project))
+    if not is_new.any():
+        return
+    ids, rows, (unknown, seen) = ids[is_new], rows[is_new], tokens
+    # Messages that come one by one must not leave a block each.
+    last = project.vector_blocks.order_by("pk").only("project", "count").last()
+    if last and last.count < _SMALL_BLOCK:
+        ids, rows = np.concatenate([last.ids, ids]), np.concatenate([last.rows, rows])
+        unknown, seen = unknown + last.unknown_tokens, seen + last.tokens
+        last.delete()
+    block = VectorBlock(
+        project=project, encoder=project.encoder, unknown_tokens=unknown, tokens=seen
     )
+    block.fill(ids, rows)
+    block.save()
 
 
 def encoded_ids(project: Project) -> np.ndarray:
-    blocks = project.vector_blocks.filter(encoder=project.encoder)
-    return np.frombuffer(b"".join(blocks.values_list("item_ids", flat=True)), dtype="<i8")
+    blocks = project.vector_blocks.filter(encoder=project.encoder).only("project", "item_ids")
+    return np.concatenate([np.empty(0, dtype=np.int64), *(block.ids for block in blocks)])
 
 
 def blocks_after(project: Project, block_id: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """Yield each newer block's id, item ids and vectors, one block in memory at a time."""
-    newer = project.vector_blocks.filter(encoder=project.encoder, pk__gt=block_id)
-    for pk in newer.order_by("pk").values_list("pk", flat=True):
-        block = VectorBlock.objects.get(pk=pk)
-        vectors = np.frombuffer(block.vectors, dtype="<f2").reshape(block.count, -1)
-        yield pk, np.frombuffer(block.item_ids, dtype="<i8"), vectors
+    newer = project.vector_blocks.filter(encoder=project.encoder).order_by("pk")
+    while block := newer.filter(pk__gt=block_id).first():
+        block_id = block.pk
+        yield block_id, block.ids, block.rows

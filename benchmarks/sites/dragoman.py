@@ -78,6 +78,7 @@ class Dragoman(Site):
             answer = {"token": secrets.token_hex(16), "item": item, "action": "label"}
             answer["label"] = "somewhat_urgent" if generator.random() < _SLIPS else label
             delivery = {"user": start["user"], "answers": [{**answer, "milliseconds": 3000}]}
+            delivery["listens"] = True
             if len(hand) <= start["refillAt"]:
                 delivery |= {"refill": True, "holds": list(hand)}
             reply = person.post(start["url"], json=delivery).json()

@@ -1,16 +1,23 @@
 """How the model would have scored on today's test items with fewer of its labels."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
 from ml_core.active.loop import Loop, Round
 from ml_core.classify.decisions import decide, outcomes_of
-from ml_core.metrics.classification import Estimate, confusion_matrix, macro_f1
+from ml_core.metrics.classification import Estimate, confusion_matrix, gain, macro_f1
 
 _MAX_POINTS = 8
 _FIRST_STEP = 10
+
+
+@dataclass(frozen=True)
+class Curve:
+    points: dict[int, Estimate]  # macro-F1, by the number of labels
+    gain: Estimate | None  # of the last point over the one with half its labels, or just under
 
 
 class LearningCurve:
@@ -22,9 +29,7 @@ class LearningCurve:
         # Answers for the withheld rows, by a hash of the labels that they were learned from.
         self._answers: dict[int, np.ndarray | None] = {}
 
-    def points(
-        self, latest: Round, test_rows: np.ndarray, test_labels: Sequence[str]
-    ) -> dict[int, Estimate]:
+    def trace(self, latest: Round, test_rows: np.ndarray, test_labels: Sequence[str]) -> Curve:
         """Return macro-F1 after none, 10, 20, 40… and all of the labels, taken oldest first.
 
         The test rows must be among those withheld from the loop.
@@ -34,7 +39,7 @@ class LearningCurve:
         sizes = [0, *[size for size in doublings if size < total][2 - _MAX_POINTS :], total]
         true = outcomes_of(self._loop.label_set, test_labels)
         earlier, self._answers = self._answers, {}
-        points = {}
+        said = {}
         for size in sizes:
             labels = dict(islice(latest.labels.items(), size))
             key = hash(tuple(labels.items()))
@@ -44,6 +49,10 @@ class LearningCurve:
                 earlier[key] = decide(outcomes, then.threshold) if then.fit else None
             answers = self._answers[key] = earlier[key]
             if answers is not None:
-                predicted = answers[self._withheld.searchsorted(test_rows)]
-                points[size] = macro_f1(confusion_matrix(true, predicted, latest.outcomes.shape[1]))
-        return points
+                said[size] = answers[self._withheld.searchsorted(test_rows)]
+        classes = latest.outcomes.shape[1]
+        points = {size: macro_f1(confusion_matrix(true, said[size], classes)) for size in said}
+        half = max((size for size in said if size <= total / 2 and size < total), default=None)
+        if half is None or total not in said:
+            return Curve(points, None)
+        return Curve(points, gain(true, said[half], said[total], classes))

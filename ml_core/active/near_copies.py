@@ -1,13 +1,21 @@
 """Finding texts so like a held-out one that training on them would leak its answer."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
-from ml_core.classify.features import sketch
+from ml_core.classify.features import count_ngrams, inverse_frequencies, sketch, weigh
 
 _COSINE = 0.8
 _SKETCH_ERROR = 0.2  # over four standard deviations
 _ROWS_PER_BLOCK = 5000
+
+
+def leaks_among(texts: Sequence[str], held_out: Sequence[str]) -> np.ndarray:
+    counts = count_ngrams([*texts, *held_out])
+    ngrams = weigh(counts, inverse_frequencies(counts))
+    return near_copies(ngrams[: len(texts)], ngrams[len(texts) :])
 
 
 def near_copies(ngrams: sparse.csr_matrix, held_out: sparse.csr_matrix) -> np.ndarray:

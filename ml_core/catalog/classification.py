@@ -3,17 +3,17 @@
 from pydantic import Field
 
 from ml_core.catalog.encoders import DEFAULT_ENCODER
-from ml_core.catalog.method import Input, Method, Settings
+from ml_core.catalog.method import Input, Method, Pretrained, Settings, Words
 
 
 class ClassifierSettings(Settings):
-    encoder: str = Field(
+    encoder: Pretrained = Field(
         DEFAULT_ENCODER, description='a hub name, a folder, or "none" for character n-grams alone'
     )
     starter: bool = Field(
         True, description="begin from the starter model, for urgency labels and the default encoder"
     )
-    order: list[str] = Field(
+    order: list[Words] = Field(
         [], description="your own labels from lowest to highest, if they form a scale"
     )
 

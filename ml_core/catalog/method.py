@@ -1,11 +1,17 @@
-"""The declaration of a method. Its command line and its reference entry derive from this."""
+"""The declaration of a method. Its command line and its web form derive from this."""
 
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+
+MODEL, DATASET = "model", "dataset"
+# A form offers no other kind of text setting, since any other might be a path or a URL.
+PRETRAINED, WORDS = "pretrained", "words"
+Pretrained = Annotated[str, Field(json_schema_extra={"format": PRETRAINED})]  # a name or a folder
+Words = Annotated[str, Field(json_schema_extra={"format": WORDS})]  # never opened or fetched
 
 
 class Settings(BaseModel):
@@ -25,6 +31,7 @@ class Input:
     labelled: bool
     required: bool = False
     many: bool = False  # it takes several files, as one list
+    artifact: str = ""  # in place of a file, it takes an earlier result of this kind, loaded
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Method:
     paper: str
     inputs: tuple[Input, ...]
     settings: type[Settings]
-    output: str  # the kind of artifact
+    output: str  # the kind of artifact. A "dataset" keeps its rows in a file named data.*
     # Import paths, so that listing the catalog loads no learning code.
     function_path: str
     result_path: str
@@ -48,6 +55,10 @@ class Method:
     @property
     def result_class(self) -> Any:
         return pkgutil.resolve_name(self.result_path)
+
+    def takes(self, entry: Input, maker: "Method") -> bool:
+        """Say whether the result of `maker` can be this input."""
+        return maker.reads == self.reads and maker.output == (entry.artifact or DATASET)
 
     def describe(self) -> dict[str, Any]:
         plain = {

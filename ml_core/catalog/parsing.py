@@ -5,11 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from ml_core.catalog.encoders import DEFAULT_ENCODER
-from ml_core.catalog.method import Input, Method, Settings
+from ml_core.catalog.method import Input, Method, Pretrained, Settings
 
 
 class ParserSettings(Settings):
-    encoder: str = Field(
+    encoder: Pretrained = Field(
         DEFAULT_ENCODER, description='a hub name, a folder, or "none" for spelling alone'
     )
     merge: Literal["mean", "max", "first"] = Field(

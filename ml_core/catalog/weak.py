@@ -4,14 +4,20 @@ from typing import Literal
 
 from pydantic import Field
 
-from ml_core.catalog.method import Input, Method, Settings
+from ml_core.catalog.method import DATASET, MODEL, Input, Method, Settings, Words
 
 
 class AggregationSettings(Settings):
     rule: Literal["dawid-skene", "majority"] = Field(
         "dawid-skene", description='"dawid-skene" weighs each person\'s votes; "majority" does not'
     )
-    order: list[str] = Field([], description="your own labels; a tie goes to the later one")
+    order: list[Words] = Field([], description="your own labels; a tie goes to the later one")
+
+
+class PseudoLabelSettings(Settings):
+    share: float = Field(
+        1.0, gt=0, le=1, description="how many of each label's texts to keep, the surest first"
+    )
 
 
 METHODS = [
@@ -30,5 +36,19 @@ METHODS = [
         function_path="ml_core.weak.aggregation:aggregate_votes",
         result_path="ml_core.weak.aggregation:Aggregator",
         reads="votes",
+    ),
+    Method(
+        name="pseudo-label",
+        family="weak labels",
+        purpose="A model's labels for unlabelled texts, for another model to learn from.",
+        paper="Lee, ICML Workshop on Representation Learning, 2013",
+        inputs=(
+            Input("model", "a trained classifier", labelled=False, required=True, artifact=MODEL),
+            Input("unlabelled", "the texts to label", labelled=False, required=True),
+        ),
+        settings=PseudoLabelSettings,
+        output=DATASET,
+        function_path="ml_core.weak.pseudo_labels:pseudo_label",
+        result_path="ml_core.weak.pseudo_labels:ModelLabelled",
     ),
 ]

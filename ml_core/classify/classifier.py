@@ -1,6 +1,5 @@
 """The `classifier` method: the fast loop's model, as a scikit-learn estimator over texts."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -19,10 +17,10 @@ from ml_core.catalog.encoders import DEFAULT_ENCODER
 from ml_core.classify.decisions import best_threshold, decide, outcome_probabilities
 from ml_core.classify.featurizer import Featurizer, examples_of
 from ml_core.classify.learner import Learner
-from ml_core.classify.linear import Linear
 from ml_core.classify.links import link_for
 from ml_core.classify.scoring import score
 from ml_core.classify.starter import starter_for
+from ml_core.classify.stored import StoredClassifier
 from ml_core.data.labels import BINARY_URGENCY, LabelSet, standard_label
 from ml_core.data.readers import RecordReader
 from ml_core.data.records import Record
@@ -171,31 +169,25 @@ class Classifier(ClassifierMixin, BaseEstimator):
         runner.save(self, folder, "classifier", ClassifierSettings(**self.get_params()))
 
     def write_files(self, folder: Path) -> None:
-        arrays = {**vars(self.model_), "ngram_idf": self.featurizer_.idf}
-        contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-        save_file(contiguous, folder / "weights.safetensors")
         name, revision = self.base_model
-        description = {
-            "parameters": {**self.get_params(), "encoder": name or self.encoder},
-            "encoder_revision": revision,
-            "label_set": vars(self.label_set_),
-            "classes": self.answers_.tolist(),
-            "threshold": self.threshold_,
-        }
-        (folder / "classifier.json").write_text(json.dumps(description, indent=2))
+        StoredClassifier(
+            {**self.get_params(), "encoder": name or self.encoder},
+            revision,
+            self.label_set_,
+            self.answers_.tolist(),
+            self.threshold_,
+            self.model_,
+            self.featurizer_.idf,
+        ).write_files(folder)
 
     @classmethod
     def read_files(cls, folder: Path) -> Self:
-        description = json.loads((folder / "classifier.json").read_text())
-        arrays = load_file(folder / "weights.safetensors")
-        model = cls(**description["parameters"])
-        model.featurizer_ = Featurizer(model.encoder, description["encoder_revision"])
-        model.featurizer_.idf = arrays.pop("ngram_idf")
-        model.model_ = Linear(**arrays)
-        label_set = description["label_set"]
-        model.label_set_ = LabelSet(tuple(label_set["names"]), label_set["ordered"])
-        model.answers_ = np.array(description["classes"])
-        model.threshold_ = description["threshold"]
+        stored = StoredClassifier.read_files(folder)
+        model = cls(**stored.parameters)
+        model.featurizer_ = Featurizer(model.encoder, stored.encoder_revision)
+        model.featurizer_.idf, model.model_ = stored.idf, stored.linear
+        model.label_set_, model.answers_ = stored.label_set, np.array(stored.classes)
+        model.threshold_ = stored.threshold
         return model
 
 

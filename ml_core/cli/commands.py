@@ -52,7 +52,7 @@ def predict(arguments: argparse.Namespace) -> None:
     from ml_core.cli.progress_bars import progress_bars
 
     reader = RecordReader(arguments.file, _read_options(arguments))
-    method = runner.method_of(arguments.model)
+    method = runner.method_of_model(arguments.model)
     # A fault late in the file must not leave half an answer. Votes are read whole anyway.
     for _ in () if method.reads == "votes" else reader:
         pass
@@ -66,7 +66,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
     from ml_core import runner
     from ml_core.cli.progress_bars import progress_bars
 
-    method = runner.method_of(arguments.model)
+    method = runner.method_of_model(arguments.model)
     records = runner.read_input(method, arguments.file, True, _read_options(arguments))
     model = method.result_class.read_files(arguments.model)
     try:

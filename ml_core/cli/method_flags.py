@@ -18,7 +18,7 @@ def parser_for(method: Method) -> Parser:
             _flag(entry.name),
             required=entry.required,
             **({"action": "extend", "nargs": "+"} if entry.many else {"action": OneFile}),
-            metavar="FILE",
+            metavar="DIR" if entry.artifact else "FILE",
             help=entry.purpose,
         )
     settings = parser.add_argument_group("settings")

@@ -24,6 +24,11 @@ def format_of(name: str) -> str:
     return Path(name.lower().removesuffix(".gz")).suffix
 
 
+def ending_of(name: str) -> str:
+    """Return as much of a file's name as says how to read it."""
+    return format_of(name) + ".gz" * name.lower().endswith(".gz")
+
+
 def open_bytes(path: Path, mode: str = "rb") -> BinaryIO:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     return cast(BinaryIO, opener(path, mode))

@@ -17,6 +17,8 @@ _LINK = regex.compile(r"https?://\S*")
 _MAP_SITE = regex.compile(r"maps|openstreetmap|osm\.org|w3w|what3words|waze")
 _HASHTAG = regex.compile(r"#(\w+)")
 _HASHTAG_SEAM = regex.compile(r"_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+# Accents, Hebrew and Arabic vowel points, the tatweel and joiners: people type them or do not.
+_OPTIONAL_MARKS = regex.compile(r"[\u0300-\u036f\u05b0-\u05c2\u0640\u064b-\u065f\u0670\p{Cf}]+")
 _SHOUTED_WORDS = regex.compile(r"\b\p{Lu}{2,}(?:[^\p{L}]+\p{Lu}+\b){2,}")
 
 
@@ -42,6 +44,13 @@ def direction(text: str) -> str:
     """Return "rtl" or "ltr", by most of the letters. A browser goes by the first one alone."""
     prose = _without_addresses(text)
     return "rtl" if 2 * len(_RIGHT_TO_LEFT.findall(prose)) > sum(map(str.isalpha, prose)) else "ltr"
+
+
+def searchable(text: str) -> str:
+    """Fold letter case, spacing and optional marks. Indic vowel signs are letters, and stay."""
+    if not text.isascii():
+        text = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text)).replace("’", "'")
+    return " ".join(text.casefold().split())
 
 
 def fingerprint(text: str) -> int:

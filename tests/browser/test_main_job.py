@@ -59,6 +59,6 @@ def test_every_page_fits_a_phone(page, new_page, lead_session):
     project = create_project(page, as_csv(messages(150)) + f"9,{'long' * 100},urgent\n")
     expect(page.locator("#score")).to_be_visible()
     phone = new_page(storage_state=lead_session, **PHONE)
-    for path in "", "ranking/", "label/", "import/", "export/", "people/", "settings/":
+    for path in "", "label/", "import/", "export/", "people/", "settings/":
         phone.goto(project + path)
         assert phone.evaluate("document.documentElement.scrollWidth") <= 360, path

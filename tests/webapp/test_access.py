@@ -26,21 +26,24 @@ def each(people, names):
     return dict.fromkeys(names.split(), people)
 
 
+OF_MESSAGES = """triage alerts items triage-act erase-message
+    model version compare pin version-download try trial"""
 RULES = {
     **each(EVERYONE, "healthz sign-in sign-out join reset"),
-    **each(SIGNED_IN, "home"),
+    **each(SIGNED_IN, "home tokens"),
     **each(ADMINISTRATORS, "create create-treebank sample"),
     **each(MEMBERS | {"waiting"}, "waiting"),
     **each(MEMBERS, "overview label quick answers past credit correct own-sentence"),
     **each(KEY_HOLDERS, "late-answers"),
     **each(REVIEWERS, "review item question sentence"),
-    **each(LEADS, "live panel ranking sentences tuning retry settings wording"),
+    **each(LEADS, "live panel sentences tuning retry settings wording"),
     **each(LEADS, "import preview discard export download votes credits trust draw-questions"),
-    **each(LEADS, "dataset delete-dataset erase erase-message"),
+    **each(LEADS, "dataset delete-dataset erase methods method run run-download"),
+    **each(LEADS, OF_MESSAGES),
     **each(LEADS, "people person admit remove reset-link revoke"),
 }
 ONLY_FOR = {
-    **each("messages", "ranking erase-message"),
+    **each("messages", OF_MESSAGES),
     **each("treebank", "quick own-sentence sentence sentences tuning"),
 }
 
@@ -48,6 +51,8 @@ ONLY_FOR = {
 def routes(patterns, converters=()):
     for pattern in patterns:
         names = (*converters, *pattern.pattern.converters)
+        if isinstance(pattern, URLResolver) and pattern.namespace == "api":
+            continue  # tests/webapp/api tries these, with tokens
         if isinstance(pattern, URLResolver):
             yield from routes(pattern.url_patterns, names)
         else:
@@ -82,6 +87,14 @@ def route_values(project):
         "export", format="conllu" if project.is_treebank else "csv", content="labelled"
     )
     run_jobs("export")
+    run = project.runs.create(
+        author=project.memberships.first().user,
+        method="parser",
+        settings={},
+        inputs={},
+        ending="done",
+    )
+    version = project.versions.create(number=1, labels=vars(project.label_set), threshold=0.5)
     upload, other = start_import(project, file[1], file[0]), Informant(project, "other")
     Job.objects.filter(kind="import").update(state="failed")
     invitations.invite(project, "informant")
@@ -93,6 +106,9 @@ def route_values(project):
         "member_id": other.member.pk,
         "invitation_id": project.invitations.get().pk,
         "number": 1,
+        "run_id": run.pk,
+        "method": "parser",
+        "trial_id": project.trials.create(version=version, texts=[]).pk,
         "name": "status",
         "scope": "all",
         "extension": "conllu" if project.is_treebank else "csv",
@@ -156,9 +172,7 @@ def test_every_route_lets_in_those_that_its_rule_names_and_nobody_else(kind, lea
 def test_nothing_of_another_project_is_found_through_ones_own(project, treebank, lead_client):
     theirs = route_values(project) | {"project_id": treebank.pk}
     for name, converters in routes(get_resolver().url_patterns):
-        if {"item_id", "upload_id", "member_id", "job_id", "invitation_id", "number"} & set(
-            converters
-        ):
+        if any(c == "number" or c.endswith("_id") for c in converters[1:]):
             response = lead_client.post(reverse(name, kwargs={c: theirs[c] for c in converters}))
             assert response.status_code == 404 or name in (
                 "retry",

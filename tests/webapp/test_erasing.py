@@ -9,6 +9,7 @@ from tests.invented import as_conllu, as_csv, messages, trees, unannotated
 from tests.site import (
     Informant,
     TreeInformant,
+    called_urgent,
     configure,
     import_text,
     new_token,
@@ -39,7 +40,7 @@ def test_a_message_goes_with_its_copies_labels_vectors_and_datasets(project, tin
     import_text(project, as_csv(messages(60)))
     boss.visit("export", format="csv", content="all")
     run_jobs()
-    kept = stored_files()
+    kept, versions = stored_files(), list(project.versions.order_by("number"))
     import_text(project, f"text\n{SECRET}\nRT @a: {SECRET}\n")
     item = {"id": project.items.get(text=SECRET).pk}
     informant.answer(item, "undo", undoes=informant.answer(item, label="not_urgent")["token"])
@@ -61,8 +62,11 @@ def test_a_message_goes_with_its_copies_labels_vectors_and_datasets(project, tin
     assert sorted(vectors.encoded_ids(project)) == sorted(
         project.items.values_list("pk", flat=True)
     )
-    assert (Dataset.objects.get().number, stored_files(), Job.objects.count()) == (1, kept, 0)
-    assert item["id"] not in project.versions.latest("number").confirmed
+    assert (Dataset.objects.get().number, Job.objects.count()) == (1, 0)
+    *earlier, retrained = project.versions.order_by("number")
+    assert (earlier, retrained.item_count) == (versions, 60)
+    assert stored_files() == kept | set(retrained.path.iterdir())
+    assert item["id"] not in called_urgent(project)
 
 
 def test_a_message_is_not_erased_while_a_waiting_file_may_hold_it(project):
@@ -70,6 +74,17 @@ def test_a_message_is_not_erased_while_a_waiting_file_may_hold_it(project):
     start_import(project, f"text\nRT @a: {SECRET}\n")
     page = Informant(project, "lead").visit("erase-message", project.items.get().pk, sure="")
     assert ("Import or discard" in page.text, project.items.count()) == (True, 1)
+
+
+def test_a_project_takes_its_models_and_runs_with_it(project):
+    files, boss = stored_files(), Informant(project, "lead")
+    import_text(project, as_csv(messages(30)))
+    boss.visit("method", "classifier", **{"from-train": "train", "set-encoder": "none"})
+    run_jobs()
+    assert (project.versions.count(), project.runs.get().ending) == (1, "done")
+    boss.visit("erase", name="Flood")
+    run_jobs()
+    assert stored_files() <= files
 
 
 def row_counts():

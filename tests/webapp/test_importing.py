@@ -3,13 +3,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from tests.invented import as_csv, messages
-from tests.site import Informant, import_text, run_jobs, start_import
+from tests.site import Informant, called_urgent, import_text, run_jobs, start_import
 from webapp.annotation.models import Annotation
 from webapp.jobs import attempts, recovery
 from webapp.jobs.models import Job, State
 from webapp.projects import importing
+from webapp.projects.import_job import run_import
 from webapp.projects.models import HELD_OUT, Item, Use
-from workers.imports import run_import
 
 
 @pytest.fixture(autouse=True)
@@ -163,7 +163,7 @@ def test_the_sample_project_is_marked_as_model_written(lead_client):
 def test_a_copy_that_is_called_urgent_is_not_hidden_by_its_original(project):
     import_text(project, "text,label\nhelp us,not urgent\nHelp us!,extremely urgent\n")
     run_jobs()
-    assert project.versions.get().confirmed == [project.items.get(text="Help us!").pk]
+    assert called_urgent(project) == [project.items.get(text="Help us!").pk]
 
 
 def test_another_map_link_makes_another_message(project):
@@ -205,7 +205,7 @@ def test_an_old_copy_that_a_file_calls_urgent_does_not_hide_behind_its_original(
     run_jobs()
     import_text(project, "tweet_id,urgency\n1,not urgent\n2,extremely urgent\n")
     run_jobs()
-    assert project.versions.latest("number").confirmed == [project.items.get(external_id="2").pk]
+    assert called_urgent(project) == [project.items.get(external_id="2").pk]
     assert (project.item_count, project.copy_count) == (2, 0)
 
 

@@ -28,3 +28,13 @@ def test_labels_and_trees_from_before_there_were_votes_become_votes(project, tre
     migrate()
     assert len(before) == 2
     assert set(votes.all()) == before
+
+
+@pytest.mark.django_db(transaction=True)
+def test_older_messages_become_searchable_and_are_ranked_again(project):
+    import_text(project, "text,town\nBò lanmè,Jacmel\n")
+    before = project.items.get().search_key
+    project.jobs.all().delete()
+    migrate(("learning", "0001_initial"), ("projects", "0004_datasets"))
+    migrate()
+    assert (project.items.get().search_key, project.jobs.get().kind) == (before, "fit")

@@ -4,10 +4,13 @@ from django.urls import reverse
 from ml_core.catalog.strategies import STRATEGIES
 from ml_core.data.records import Record
 from tests.invented import as_csv, is_urgent, messages
-from tests.site import Informant, import_text, run_jobs
+from tests.site import Informant, called_urgent, import_text, run_jobs
 from webapp.jobs.models import Job, Kind
 from webapp.jobs.requests import request_job
+from webapp.learning.guesses import state_of
+from webapp.learning.quality import held_out_labels
 from webapp.projects.models import HELD_OUT, Item, Use
+from webapp.triage.lists import guessed
 from workers import encode, vectors
 from workers.pool import pool_of
 
@@ -25,27 +28,28 @@ def use_encoder(project, encoder):
 
 def latest(project):
     assert not Job.objects.filter(kind=Kind.FIT).values_list("cause")
-    return project.versions.latest("number")
+    return state_of(project).active
 
 
 def top_unlabelled(project, count=30):
-    items = [Item.objects.get(pk=pk) for pk, _ in latest(project).ranking]
+    items = [Item.objects.get(pk=pk) for pk in guessed(project)]
     return [item.text for item in items if not item.label][:count]
 
 
 def test_labels_teach_the_model_and_earn_a_score(project, lead_client):
     import_text(project, POOL)
     run_jobs()
-    assert latest(project).ranking == []
+    assert not latest(project)
+    assert not guessed(project)
     informant = Informant(project)
     informant.label_many(40, decide)
     run_jobs()
-    assert latest(project).curve == []  # eight test items are too few
+    assert state_of(project).curve == []  # eight test items are too few
     informant.label_many(80, decide)
     run_jobs()
-    version = latest(project)
-    assert version.test_count == 24
-    assert version.curve[-1]["low"] < 0.9 < version.curve[-1]["value"]
+    last = state_of(project).curve[-1]
+    assert len(held_out_labels(project)) == 24
+    assert last["low"] < 0.9 < last["value"]
     assert sum(map(is_urgent, top_unlabelled(project))) == 30
     page = lead_client.get(reverse("overview", args=[project.pk])).text
     assert "95% interval" in page
@@ -109,21 +113,21 @@ def test_an_informants_emergency_tops_the_list_and_their_all_clear_leaves_it(pro
     import_text(project, POOL)
     import_text(project, as_csv(messages(100, seed=2, foreign=True)), is_source=True)
     run_jobs()
-    first = latest(project).ranking[0][0]
+    first = guessed(project)[0]
     calm = next(item.pk for item in project.items.filter(use=Use.TEST) if not is_urgent(item.text))
     informant = Informant(project)
     informant.answer({"id": first}, label="not_urgent")
     informant.answer({"id": calm}, label="extremely_urgent")
     run_jobs()
-    assert latest(project).confirmed == [calm]
-    assert not {first, calm} & {pk for pk, _ in latest(project).ranking}
+    assert called_urgent(project) == [calm]
+    assert not {first, calm} & set(guessed(project))
 
 
 def test_the_overview_shows_both_people_and_the_model(project, lead_client):
     import_text(project, POOL)
     labelled = Informant(project).label_many(60, decide)
     run_jobs()
-    shown = lead_client.get(reverse("panel", args=[project.pk, "urgent"])).context["ranked"]
+    shown = lead_client.get(reverse("panel", args=[project.pk, "urgent"])).context["rows"]
     assert [bool(row.label) for row in shown] == [True] * 3 + [False] * 5
     urgent = [pk for pk in labelled if is_urgent(Item.objects.get(pk=pk).text)]
     assert [row.item.pk for row in shown[:3]] == urgent[:-4:-1]
@@ -150,4 +154,4 @@ def test_the_smallest_projects_do_not_fail(project, tiny_encoder, content):
     import_text(project, content)
     run_jobs()
     assert not Job.objects.exists()
-    assert latest(project).curve == []
+    assert state_of(project).curve == []

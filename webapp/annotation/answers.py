@@ -1,22 +1,27 @@
 """Keeping what informants send about messages."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from webapp.annotation import labels, votes
 from webapp.annotation.checks import mark
 from webapp.annotation.leases import Hand
 from webapp.annotation.models import Action, Annotation, Purpose
-from webapp.annotation.remarks import Answer, Token, annotate, remark, take_back
+from webapp.annotation.remarks import Answer, Token, annotate, cut_to, remark, take_back
 from webapp.config import sql
+from webapp.jobs.live import publish
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import Membership
+from webapp.triage import confirmations
 
 
 class LabelAnswer(Answer):
-    action: Literal[Action.LABEL, Action.SKIP, Action.UNDO, Action.FLAG, Action.NOTE]
+    action: Literal[Action.LABEL, Action.SKIP, Action.UNDO, Action.FLAG, Action.NOTE, Action.PASS]
     label: str = ""
     undoes: Token | None = None
+    confirms: bool = False  # the label answers a request, and these two come with it
+    translation: Annotated[str, cut_to(confirmations.MAX_TRANSLATION)] = ""
+    place: Annotated[str, cut_to(confirmations.MAX_PLACE)] = ""
 
 
 def record(hand: Hand, answers: list[LabelAnswer]) -> list[str]:
@@ -27,6 +32,8 @@ def record(hand: Hand, answers: list[LabelAnswer]) -> list[str]:
     refused = [answer.token for answer in answers if not _record(hand, answer)]
     if any(answer.action in (Action.LABEL, Action.UNDO) for answer in answers):
         request_job(hand.member.project_id, Kind.FIT)
+    if any(answer.confirms or answer.label in hand.member.project.alarming for answer in answers):
+        publish(hand.member.project_id)  # the lead's list must not wait for the refit
     return refused
 
 
@@ -43,14 +50,13 @@ def _record(hand: Hand, answer: LabelAnswer) -> bool:
         return False
     if answer.action == Action.UNDO:
         return _undo(hand, answer)
+    if answer.action == Action.PASS:
+        confirmations.decline(member, answer.item)
+        return True
     if answer.action == Action.LABEL:
         if answer.label not in project.label_set.names:
             return False
-        label, time = answer.label, answer.milliseconds
-        if added := annotate(
-            member, answer.item, answer.token, Action.LABEL, label, milliseconds=time
-        ):
-            _count(member, answer.item, votes.cast(member, answer.item, added, label))
+        added = _label(member, answer)
     elif answer.action == Action.SKIP:
         added = annotate(member, answer.item, answer.token, Action.SKIP)
     else:
@@ -58,6 +64,15 @@ def _record(hand: Hand, answer: LabelAnswer) -> bool:
     if added and answer.action != Action.NOTE:
         hand.release(answer.item)
     return True
+
+
+def _label(member: Membership, answer: LabelAnswer) -> int | None:
+    item, label, time = answer.item, answer.label, answer.milliseconds
+    if added := annotate(member, item, answer.token, Action.LABEL, label, milliseconds=time):
+        _count(member, item, votes.cast(member, item, added, label))
+        if answer.confirms:
+            confirmations.keep(item, added, answer.translation, answer.place)
+    return added
 
 
 def _undo(hand: Hand, answer: LabelAnswer) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.utils import timezone
 from pydantic import BaseModel, Field, ValidationError
@@ -32,6 +32,7 @@ class Delivery(BaseModel, Generic[A]):
     reach: Reach = Reach.USUAL
     holds: set[int] = Field(default=set(), max_length=1000)  # these need not be sent again
     leaving: bool = False
+    listens: bool = False  # someone is at the desk, and could take a request
     now: float = 0  # by the browser's clock
 
 
@@ -44,12 +45,14 @@ class Desk(Generic[A]):
     record: Callable[[Hand, list[A]], dict[str, Any]]  # returns its part of the reply
     show: Callable[[Hand, list[int], set[int]], Shown]
     mode: str = ""
+    request_for: Callable[[Membership, list[A]], dict[str, Any] | None] | None = None
 
     def start(self, request: HttpRequest, member: Membership, **given: Any) -> dict[str, Any]:
         """Return what a page begins with: a hand, unless it is given its items."""
         query = f"?{self.mode}" * bool(self.mode)
         if "items" not in given:
-            given |= self.exchange(request, member, self.delivery(user=member.user_id, refill=True))
+            opening = self.delivery(user=member.user_id, refill=True, listens=True)
+            given |= self.exchange(request, member, opening)
         return {
             "url": reverse("answers", args=[member.project_id]) + query,
             "lateUrl": reverse("late-answers", args=[member.project_id]) + query,
@@ -61,8 +64,6 @@ class Desk(Generic[A]):
 
     def answers(self, request: HttpRequest, member: Membership, is_late: bool) -> HttpResponse:
         """A late delivery comes with a key in place of a sign-in, and is given nothing back."""
-        if request.method != "POST":
-            return HttpResponseNotAllowed(["POST"])
         try:
             delivery = self.delivery.model_validate_json(request.body)
         except ValidationError as error:
@@ -84,6 +85,8 @@ class Desk(Generic[A]):
         is_quick = self.mode == QUICK
         hand = Hand(member, _device(request, is_quick), is_quick)
         reply = self.record(hand, delivery.answers)
+        if delivery.listens and self.request_for:
+            reply["request"] = self.request_for(member, delivery.answers)
         if delivery.leaving:
             hand.let_lapse()
         if delivery.refill:

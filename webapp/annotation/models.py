@@ -10,7 +10,7 @@ class Action(models.TextChoices):
     LABEL = "label"
     SAVE = "save"  # of a tree that is not finished
     SKIP = "skip"
-    PASS = "pass"  # a skip that holds for quick mode alone
+    PASS = "pass"  # a skip that holds for quick mode alone; or a request, declined
     UNDO = "undo"
     FLAG = "flag"  # a skip with a reason, which is its label
     NOTE = "note"

@@ -13,10 +13,15 @@ from webapp.projects.models import Membership
 MAX_NOTE = 1000
 _MAX_MILLISECONDS = 3_600_000
 
+
+def cut_to(length: int) -> AfterValidator:
+    """Too much is cut to size, since a refusal would hold up every answer behind this one."""
+    return AfterValidator(lambda text: cell_text(text)[:length])
+
+
 Token = Annotated[str, Field(pattern=r"^[0-9a-f]{8,64}$")]
 ItemId = Annotated[int, Field(ge=0, lt=2**63)]
-# These two are cut to size, since a refusal would hold up every answer behind this one.
-Note = Annotated[str, AfterValidator(lambda note: cell_text(note)[:MAX_NOTE])]
+Note = Annotated[str, cut_to(MAX_NOTE)]
 Time = Annotated[int, AfterValidator(lambda time: min(max(time, 0), _MAX_MILLISECONDS))]
 
 

@@ -11,10 +11,12 @@ from webapp.annotation.answers import LabelAnswer, record
 from webapp.annotation.desks import Delivery, Desk, Shown
 from webapp.annotation.leases import Hand, Sizes
 from webapp.annotation.masking import as_seen_by
+from webapp.annotation.models import Action
 from webapp.annotation.votes import vote_count
 from webapp.config import sql
 from webapp.projects.choices import KEYS, urgency_guidelines
 from webapp.projects.models import Membership
+from webapp.triage import confirmations
 
 SIZES = Sizes(least=8, usual=24, shaky=60, offline=200)
 
@@ -65,6 +67,20 @@ def _meanings(member: Membership, label: str) -> list[str]:
     return [label_set.names[place] for place in label_set.spans([label])[0]]
 
 
+def _request_for(member: Membership, answers: list[LabelAnswer]) -> dict[str, Any] | None:
+    """The project's own requests take turns with the queue, or they would crowd it out."""
+    has_just_had_one = any(answer.confirms or answer.action == Action.PASS for answer in answers)
+    if not (found := confirmations.offer(member, takes_automatic=not has_just_had_one)):
+        return None
+    number, item, text = found
+    shown = as_seen_by(member, text)
+    return {"number": number, "id": item, "text": shown, "direction": direction(text)}
+
+
 DESK = Desk(
-    Delivery[LabelAnswer], SIZES, lambda hand, answers: {"refused": record(hand, answers)}, _shown
+    Delivery[LabelAnswer],
+    SIZES,
+    lambda hand, answers: {"refused": record(hand, answers)},
+    _shown,
+    request_for=_request_for,
 )

@@ -19,6 +19,17 @@ def points(score: float) -> int:
 
 
 @register.filter
+def signed_points(difference: float) -> str:
+    return f"{100 * difference:+.1f}".replace("-", "−")
+
+
+@register.filter
+def likelihood(chance: float) -> int:
+    """A model is never certain, so it never shows as 0% or 100%."""
+    return min(99, max(1, points(chance)))
+
+
+@register.filter
 def seen_by(text: str, member: Membership) -> str:
     return as_seen_by(member, text)
 

@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "ninja",  # for the files of the API's reference page
     "webapp.accounts",
     "webapp.projects",
     "webapp.jobs",
@@ -70,6 +71,9 @@ INSTALLED_APPS = [
     "webapp.learning",
     "webapp.treebank",
     "webapp.datasets",
+    "webapp.triage",
+    "webapp.methods",
+    "webapp.api",
     "webapp.languages",
 ]
 MIDDLEWARE = [
@@ -81,6 +85,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "webapp.accounts.middleware.finish_signing_out",
+    "webapp.api.middleware.require_token",
     "webapp.config.middleware.refuse_large_bodies",
     "webapp.config.middleware.SignInRequired",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -96,6 +101,7 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_TEMPLATES if _TEMPLATES.is_dir() else _PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
                 "django.templatetags.static",

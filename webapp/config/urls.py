@@ -3,14 +3,19 @@ from functools import partial
 
 from django.urls import include, path
 from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_POST
 
 from webapp.accounts import views as accounts
 from webapp.annotation import past_views as past
 from webapp.annotation import views as annotation
+from webapp.api import token_views
+from webapp.api.root import api
 from webapp.config.health import healthz
 from webapp.datasets import views as datasets
 from webapp.jobs import views as jobs
+from webapp.learning import version_views as versions
 from webapp.learning import views as learning
+from webapp.methods import views as methods
 from webapp.people import views as people
 from webapp.projects import access
 from webapp.projects import erasing_views as erasing
@@ -24,10 +29,11 @@ from webapp.review import views as review
 from webapp.treebank import annotation_views as annotating
 from webapp.treebank import views as treebank
 from webapp.treebank.forms import NewTreebankForm, TreebankSettingsForm
+from webapp.triage import views as triage
 
 Routes = list[tuple[str, View, str]]
 
-_answers = by_kind(messages=annotation.answers, treebank=annotating.answers)
+_answers = require_POST(by_kind(messages=annotation.answers, treebank=annotating.answers))
 _for_members: Routes = [
     ("", learning.overview, "overview"),
     ("label/", gzip_page(by_kind(messages=annotation.label, treebank=annotating.editor)), "label"),
@@ -46,7 +52,10 @@ _for_reviewers: Routes = [
 ]
 _for_leads: Routes = [
     ("panels/<slug:name>/", learning.panel, "panel"),
-    ("ranking/", by_kind(messages=learning.ranking), "ranking"),
+    ("methods/", methods.catalog, "methods"),
+    ("methods/<slug:method>/", methods.method, "method"),
+    ("runs/<int:run_id>/", methods.run, "run"),
+    ("runs/<int:run_id>/download/", methods.download, "run-download"),
     ("sentences/", by_kind(treebank=treebank.sentences), "sentences"),
     ("tuning/", by_kind(treebank=treebank.tuning), "tuning"),
     ("import/", uploads.choose, "import"),
@@ -66,7 +75,6 @@ _for_leads: Routes = [
     ),
     ("datasets/<int:number>/", datasets.download, "dataset"),
     ("datasets/<int:number>/delete/", datasets.delete, "delete-dataset"),
-    ("items/<int:item_id>/erase/", by_kind(messages=erasing.message), "erase-message"),
     ("erase/", erasing.project, "erase"),
     (
         "export/<slug:scope>.<slug:extension>",
@@ -94,12 +102,27 @@ _for_leads: Routes = [
     ),
     ("jobs/<int:job_id>/retry/", jobs.retry, "retry"),
 ]
+_for_leads_of_messages: Routes = [
+    ("triage/", triage.triage, "triage"),
+    ("triage/alerts/", triage.alerts, "alerts"),
+    ("items/", triage.browse, "items"),
+    ("items/<int:item_id>/triage/", triage.act, "triage-act"),
+    ("items/<int:item_id>/erase/", erasing.message, "erase-message"),
+    ("model/", versions.model, "model"),
+    ("model/<int:number>/", versions.version, "version"),
+    ("model/<int:number>/compare/", versions.compare, "compare"),
+    ("model/<int:number>/pin/", versions.pin, "pin"),
+    ("model/<int:number>/download/", versions.download, "version-download"),
+    ("model/<int:number>/try/", versions.try_text, "try"),
+    ("model/trials/<int:trial_id>/", versions.trial, "trial"),
+]
 _guarded: dict[Callable[[View], View], Routes] = {
     access.for_members: _for_members,
     access.for_key_holders: [("label/late/", _answers, "late-answers")],
     access.for_joiners: [("waiting/", accounts.waiting, "waiting")],
     access.for_reviewers: _for_reviewers,
     access.for_leads: _for_leads,
+    lambda view: access.for_leads(by_kind(messages=view)): _for_leads_of_messages,
 }
 _in_project = [
     path(route, guard(view), name=name)
@@ -116,6 +139,8 @@ urlpatterns = [
     path("sign-out/", accounts.sign_out, name="sign-out"),
     path("join/<slug:token>/", accounts.join, name="join"),
     path("reset/<str:token>/", accounts.reset, name="reset"),
+    path("tokens/", in_english(token_views.manage), name="tokens"),
+    path("api/", api.urls),
     path("projects/new/", in_english(projects.create), _NEW_MESSAGES, name="create"),
     path(
         "projects/new-treebank/", in_english(projects.create), _NEW_TREEBANK, name="create-treebank"

@@ -32,8 +32,6 @@ class Dataset(models.Model):
     is_for_publishing = models.BooleanField(default=True)
     keeps_columns = models.BooleanField(default=False)  # the imported ones, when publishing
 
-    # The model's guesses, on their way from the worker that holds the model.
-    predictions = models.BinaryField(default=b"")
     file = models.FileField(upload_to="datasets")  # an artifact's folder, zipped
     checksums = models.JSONField(default=dict)  # the SHA-256 of each file in it
     last_item_id = models.BigIntegerField(null=True)  # no later item is in it

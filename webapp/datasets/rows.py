@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-from safetensors.numpy import load
-
 from ml_core.data.labels import BINARY_URGENCY, is_urgent
 from ml_core.data.records import Record
 from webapp.datasets.anonymity import anonymous
 from webapp.datasets.models import Content, Dataset
+from webapp.learning.guesses import Guesses
 from webapp.projects import exporting
 from webapp.projects.exporting import ADDED_COLUMNS, MODEL_COLUMNS, Exported
 from webapp.review.exporting import votes_by_item
@@ -24,7 +22,7 @@ class Rows:
             self.project.columns, {*ADDED_COLUMNS, *_VOTE_COLUMNS}
         )
         self._imported = list(self._names.values())
-        self._guesses = load(bytes(dataset.predictions)) if dataset.predictions else {}
+        self._guesses = Guesses(self.project) if dataset.has_predictions else None
 
     @property
     def columns(self) -> list[str]:
@@ -63,14 +61,10 @@ class Rows:
         return Record(anonymous(record.text), name, record.label, meta)
 
     def _guess(self, item: int) -> dict[str, str]:
-        ids = self._guesses.get("ids", np.empty(0))
-        place = int(ids.searchsorted(item))
-        if place == len(ids) or ids[place] != item:
-            return {}  # there is no model, or the message came after it had spoken
-        label_set = self.project.label_set
-        names = BINARY_URGENCY if label_set.is_urgency else label_set.names
-        values = names[self._guesses["outcomes"][place]], f"{self._guesses['chances'][place]:.4f}"
-        return dict(zip(MODEL_COLUMNS, values, strict=True))
+        if not (said := self._guesses and self._guesses.of(item)):
+            return {}
+        chance = said.probabilities[said.label] if self.project.own_labels else said.chance
+        return dict(zip(MODEL_COLUMNS, (said.label, f"{chance:.4f}"), strict=True))
 
 
 def _own_id(pk: int) -> str:

@@ -13,7 +13,6 @@ from webapp.jobs.requests import request_job
 from webapp.projects.models import Project
 
 MAX_VERSIONS = 50
-KINDS = (Kind.PREDICT, Kind.EXPORT)
 
 
 @transaction.atomic
@@ -27,15 +26,17 @@ def freeze(dataset: Dataset) -> bool:
     row.update(datasets_made=F("datasets_made") + 1)
     dataset.number = row.get().datasets_made
     dataset.save()
-    request_job(project.pk, Kind.PREDICT if dataset.has_predictions else Kind.EXPORT, dataset.pk)
+    request_job(project.pk, Kind.EXPORT, dataset.pk)
     return True
 
 
 @transaction.atomic
 def delete(datasets: QuerySet[Dataset]) -> None:
     """A worker that is writing one finds out when it comes to save it."""
-    for dataset in datasets.defer("predictions"):
-        Job.objects.filter(project=dataset.project_id, kind__in=KINDS, subject=dataset.pk).delete()
+    for dataset in datasets:
+        Job.objects.filter(
+            project=dataset.project_id, kind=Kind.EXPORT, subject=dataset.pk
+        ).delete()
         transaction.on_commit(partial(dataset.file.delete, save=False))
         dataset.delete()
 

@@ -13,7 +13,7 @@ from webapp.datasets import versions
 from webapp.datasets.forms import DatasetForm
 from webapp.datasets.models import Content, Dataset
 from webapp.datasets.rows import Rows
-from webapp.jobs.models import State
+from webapp.jobs.models import Kind, State
 from webapp.projects.downloads import download_of, file_name
 from webapp.projects.models import Membership, Project
 from webapp.review import exporting
@@ -33,8 +33,8 @@ def export(
                 request, f"A project keeps {versions.MAX_VERSIONS} versions. Delete one."
             )
         return redirect(f"{request.path}#versions")
-    jobs = {job.subject: job for job in project.jobs.filter(kind__in=versions.KINDS)}
-    datasets = project.datasets.defer("predictions").select_related("author").order_by("-number")
+    jobs = {job.subject: job for job in project.jobs.filter(kind=Kind.EXPORT)}
+    datasets = project.datasets.select_related("author").order_by("-number")
     context = {
         "member": member,
         "form": form,
@@ -51,10 +51,14 @@ def download(request: HttpRequest, member: Membership, number: int) -> Streaming
     if name and name not in dataset.checksums:
         raise Http404
     if not name:
-        whole = file_name(member.project, f"v{number}.zip")
-        return FileResponse(dataset.file.open("rb"), as_attachment=True, filename=whole)
+        return whole(dataset)
     ending = f"v{number}-{name.rpartition('/')[2]}"
     return download_of(member.project, ending, "application/octet-stream", _unpacked(dataset, name))
+
+
+def whole(dataset: Dataset) -> FileResponse:
+    name = file_name(dataset.project, f"v{dataset.number}.zip")
+    return FileResponse(dataset.file.open("rb"), as_attachment=True, filename=name)
 
 
 def _unpacked(dataset: Dataset, name: str) -> Iterator[bytes]:

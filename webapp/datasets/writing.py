@@ -51,13 +51,11 @@ def run_export(attempt: Attempt) -> None:
         archive = shutil.make_archive(f"{scratch}/packed", "zip", scratch / "dataset")
         with Path(archive).open("rb") as packed:
             dataset.file.save(f"{uuid.uuid4().hex}.zip", File(packed), save=False)
-    dataset.checksums, dataset.row_count, dataset.predictions = written, counts.total(), b""
+    dataset.checksums, dataset.row_count = written, counts.total()
     dataset.last_item_id = dataset.project.last_item_id
     try:
         with attempt.saving():
-            dataset.save(
-                update_fields=["file", "checksums", "row_count", "predictions", "last_item_id"]
-            )
+            dataset.save(update_fields=["file", "checksums", "row_count", "last_item_id"])
     except Exception:  # it was deleted meanwhile, perhaps for a message in it that was erased
         dataset.file.delete(save=False)
         raise

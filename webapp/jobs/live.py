@@ -12,8 +12,8 @@ from collections.abc import Iterable
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
 from django.db import DatabaseError
-from django.db.models import F
 
+from webapp.config import sql
 from webapp.jobs.models import Change
 
 _POLL_SECONDS = 0.25
@@ -22,7 +22,8 @@ logger = logging.getLogger(__name__)
 
 
 def publish(project_id: int) -> None:
-    if not Change.objects.filter(project_id=project_id).update(count=F("count") + 1):
+    raised = "UPDATE jobs_change SET count = count + 1 WHERE project_id = %(project)s"
+    if not sql.execute(raised, project=project_id):
         Change.objects.bulk_create([Change(project_id=project_id, count=1)], ignore_conflicts=True)
 
 

@@ -7,13 +7,15 @@ class Kind(models.TextChoices):
     IMPORT = "import", "Importing"
     ENCODE = "encode", "Encoding"
     FIT = "fit", "Training"
-    PREDICT = "predict", "Guessing for a dataset"
+    SCORE = "score", "Scoring new messages"
+    TRY = "try", "Trying a text"
     EXPORT = "export", "Making a dataset"
     ERASE = "erase", "Erasing"
     RECOUNT = "recount", "Counting the votes again"
     PARSE = "parse", "Training the parser"
     CURVE = "curve", "Tracing the learning curve"
     TUNE = "tune", "Fine-tuning"
+    RUN = "run", "Running a method"
 
 
 # Each queue has a worker of its own, so that a long import or encoding never delays a refit.
@@ -21,13 +23,15 @@ QUEUES: dict[str, str] = {
     Kind.IMPORT: "files",
     Kind.ENCODE: "encode",
     Kind.FIT: "fast",
-    Kind.PREDICT: "fast",
-    Kind.EXPORT: "files",
-    Kind.ERASE: "files",
+    Kind.SCORE: "encode",  # where the encoder is. Bulk encoding gives way to these two.
+    Kind.TRY: "encode",
+    Kind.EXPORT: "exports",
+    Kind.ERASE: "exports",
     Kind.RECOUNT: "fast",
     Kind.PARSE: "parse",
     Kind.CURVE: "slow",
     Kind.TUNE: "slow",
+    Kind.RUN: "slow",
 }
 
 

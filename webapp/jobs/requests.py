@@ -37,6 +37,12 @@ def _hold_waiting(project_id: int, kind: Kind, subject: int) -> int:
     )
 
 
+def retry(jobs: QuerySet[Job]) -> None:
+    """A second try at this finds nothing, because the first has replaced the failure."""
+    for job in jobs.filter(state=State.FAILED):
+        request_job(job.project_id, Kind(job.kind), job.subject)
+
+
 def send_again(jobs: QuerySet[Job]) -> None:
     """Send those of the jobs that wait. A second message for one job does no harm."""
     for job in jobs.filter(state=State.WAITING).order_by("pk"):

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ml_core.metrics.classification import Estimate
+
 # With fewer test items than this, any score would be little better than a guess.
 MIN_TEST_ITEMS = 15
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 34, 386, 10, 160  # within the template's viewBox
 _NARROW_INTERVAL = 0.16
 _REAL_GAIN = 0.02
+_ENOUGH_TO_FLATTEN = 100
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Chart:
     dots: list[tuple[int, int]]
     x_ticks: list[tuple[int, int]]  # position, value
     y_ticks: list[tuple[int, int]]
+    starts_from_nothing: bool
 
 
 def draw(points: Sequence[CurvePoint]) -> Chart:
@@ -51,16 +55,32 @@ def draw(points: Sequence[CurvePoint]) -> Chart:
         y_ticks=[
             (y(score / 100), score) for score in range(lowest, 101, 20 if lowest < 60 else 10)
         ],
+        starts_from_nothing=points[0].labels == 0,
     )
 
 
-def verdict(points: Sequence[CurvePoint], unit: str = "labels") -> str:
-    """Say whether more labelling is worth it, by what the later half of the labels gained."""
+def verdict(
+    points: Sequence[CurvePoint], unit: str = "labels", gain: Estimate | None = None
+) -> str:
+    """Say whether more labelling is worth it, by what the later half of the labels gained.
+
+    `gain` is that difference with an interval of its own, which is narrower than the points'.
+    """
     latest = points[-1]
     earlier = [point for point in points[:-1] if point.labels <= latest.labels / 2]
-    if not earlier or latest.high - latest.low > _NARROW_INTERVAL:
-        return f"Too early to tell. More {unit} will narrow the range, and then show a trend."
-    gain, labels = latest.value - earlier[-1].value, latest.labels - earlier[-1].labels
-    if gain >= _REAL_GAIN:
-        return f"Probably. The last {labels:,} {unit} raised the score by {100 * gain:.0f} points."
-    return f"Less and less. The last {labels:,} {unit} brought no clear gain."
+    too_early = f"Too early to tell. More {unit} will narrow the range, and then show a trend."
+    if not earlier:
+        return too_early
+    risen = latest.value - earlier[-1].value
+    last = f"The last {latest.labels - earlier[-1].labels:,} {unit}"
+    rise = f"{last} raised the score by {100 * risen:.0f} points."
+    if gain and gain.low > 0 and risen >= _REAL_GAIN:
+        return f"Yes: the curve is still rising. {rise}"
+    if latest.high - latest.low > _NARROW_INTERVAL:
+        return too_early
+    if risen >= _REAL_GAIN:
+        return f"Probably: the curve seems to be rising still. {rise}"
+    if latest.labels < _ENOUGH_TO_FLATTEN:
+        return f"Too early to tell. {last} brought no clear gain, but so few seldom do."
+    has = "has flattened" if gain and gain.high < 2 * _REAL_GAIN else "seems to have flattened"
+    return f"Less and less: the curve {has}. {last} brought no clear gain."

@@ -1,4 +1,16 @@
+from pathlib import Path
+
+import numpy as np
+from django.core.files.storage import default_storage
 from django.db import models
+
+from ml_core.classify.decisions import outcome_names
+from ml_core.data.labels import LabelSet
+
+
+def home_of(project_id: int) -> str:
+    """Name the folder, in storage, of a project's versions and guesses."""
+    return f"models/{project_id}"
 
 
 class VectorBlock(models.Model):
@@ -9,23 +21,87 @@ class VectorBlock(models.Model):
     count = models.PositiveIntegerField()
     unknown_tokens = models.PositiveIntegerField()
     tokens = models.PositiveIntegerField()
-    item_ids = models.BinaryField()  # little-endian int64
-    vectors = models.BinaryField()  # little-endian float16, a row for each id
+    item_ids = models.BinaryField()
+    vectors = models.BinaryField()
+
+    @property
+    def ids(self) -> np.ndarray:
+        return np.frombuffer(self.item_ids, dtype="<i8")
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.frombuffer(self.vectors, dtype="<f2").reshape(self.count, -1)
+
+    def fill(self, ids: np.ndarray, rows: np.ndarray) -> None:
+        self.count = len(ids)
+        self.item_ids, self.vectors = ids.astype("<i8").tobytes(), rows.astype("<f2").tobytes()
 
 
 class ModelVersion(models.Model):
-    """What one refit found. Pages read these rows, and never wait for a model."""
+    """One set of weights. It is scored when it is looked at, on the labels of that day."""
 
     project = models.ForeignKey("projects.Project", models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
-    label_count = models.PositiveIntegerField()  # those trained on
+    looked_at = models.DateTimeField(null=True)
+    is_withdrawn = models.BooleanField(default=False)  # it may have learned from an erased message
+    folder = models.CharField(max_length=64)  # an artifact's, in the project's home
+    digest = models.CharField(max_length=64, blank=True)  # of its weights
+    origin = models.CharField(max_length=200, blank=True)  # empty for the loop's own
+
+    encoder = models.CharField(max_length=300)
+    labels = models.JSONField()  # the fields of a LabelSet
+    threshold = models.FloatField()
+    label_count = models.PositiveIntegerField(default=0)  # those trained on
+    label_counts = models.JSONField(default=dict)  # the same, by outcome
     basis = models.JSONField(default=list)  # what else it learned from: "starter", "source"
-    ranking = models.JSONField(default=list)  # [item id, probability], the most urgent first
-    confirmed = models.JSONField(default=list)  # the ids of items that people called urgent
-    test_count = models.PositiveIntegerField(default=0)
-    # The fields of a CurvePoint for ever more labels, each scored on today's test items.
-    curve = models.JSONField(default=list)
+    source_count = models.PositiveIntegerField(default=0)
+    item_count = models.PositiveIntegerField(default=0)
+    held_out = models.BinaryField(default=b"")  # its answers for those, as `guesses.packed`
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="version_once")]
+
+    @property
+    def path(self) -> Path:
+        return Path(default_storage.path(f"{home_of(self.project_id)}/{self.folder}"))
+
+    @property
+    def label_set(self) -> LabelSet:
+        return LabelSet(tuple(self.labels["names"]), self.labels["ordered"])
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """What it is scored on telling apart. The last is what triage looks for."""
+        return outcome_names(self.label_set)
+
+
+class ModelState(models.Model):
+    """Where the loop stands. Pages read this, and never wait for a model."""
+
+    project = models.OneToOneField("projects.Project", models.CASCADE, primary_key=True)
+    active = models.ForeignKey(ModelVersion, models.SET_NULL, "+", null=True)
+    is_pinned = models.BooleanField(default=False)
+    scored_to = models.BigIntegerField(default=0)  # later items have only just arrived
+    # The fields of a CurvePoint for ever more labels, each scored on today's test items.
+    curve = models.JSONField(default=list)
+    gain = models.JSONField(null=True)  # the fields of an Estimate, for its later half
+
+
+class Guess(models.Model):
+    """The head of the active model's ranking, and the messages that came since the last refit."""
+
+    item = models.OneToOneField("projects.Item", models.CASCADE, primary_key=True)
+    project = models.ForeignKey("projects.Project", models.CASCADE, related_name="guesses")
+    chance = models.FloatField()
+    probabilities = models.JSONField(null=True)  # by outcome, for a newcomer alone
+
+
+class Trial(models.Model):
+    """Texts typed by hand, on their way to the worker that holds the encoder and back."""
+
+    project = models.ForeignKey("projects.Project", models.CASCADE, related_name="trials")
+    version = models.ForeignKey(ModelVersion, models.CASCADE, "+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    texts = models.JSONField()  # emptied once they are answered
+    answers = models.JSONField(null=True)  # for each text, the probability of each outcome

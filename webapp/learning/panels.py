@@ -1,47 +1,34 @@
 """What each part of the live page shows, gathered from precomputed rows."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Sum
 from django.utils import timezone
 
+from ml_core.metrics.classification import Estimate
 from webapp.annotation.labels import labelled_count
 from webapp.jobs.models import QUEUES, Kind, State
 from webapp.jobs.recovery import unserved_queues
 from webapp.learning import curve
-from webapp.learning.models import ModelVersion
-from webapp.projects.choices import Choice
+from webapp.learning.guesses import state_of
+from webapp.learning.quality import Tested, held_out_labels
 from webapp.projects.held_out import ONE_IN
 from webapp.projects.models import Admission, Item, Project, ProjectKind, Use
-from webapp.review.weighing import alarms
+from webapp.triage import lists
+from webapp.triage.rows import rows_of
 
 Context = dict[str, Any]
 
 _NEWS_TIME = timedelta(minutes=2)
 _TOP_SHOWN = 8
-_CONFIRMED_SHOWN = 3
+_CALLED_SHOWN = 3
 _NEXT_SHOWN = 3
 _UNREADABLE_PERCENT = 5
 _NEEDED: dict[str, list[Kind]] = {
     ProjectKind.MESSAGES: [Kind.IMPORT, Kind.ENCODE, Kind.FIT],
     ProjectKind.TREEBANK: [Kind.IMPORT, Kind.PARSE, Kind.TUNE],
 }
-
-
-@dataclass(frozen=True)
-class Ranked:
-    item: Item
-    percent: int | None  # the model's; None when it has no opinion
-    label: Choice | None  # a person's
-    copies: int
-    is_disputed: bool
-
-
-def _latest(project: Project) -> ModelVersion | None:
-    return project.versions.order_by("-number").first()
 
 
 def _encoder_reach(project: Project) -> tuple[int, float]:
@@ -55,13 +42,13 @@ def _encoder_reach(project: Project) -> tuple[int, float]:
 
 
 def status(project: Project) -> Context:
-    jobs = list(project.jobs.order_by("pk"))
+    jobs = list(project.jobs.exclude(kind__in=[Kind.TRY, Kind.RUN]).order_by("pk"))
     uploads = project.uploads.in_bulk([job.subject for job in jobs if job.kind == Kind.IMPORT])
     paired = [(job, uploads.get(job.subject)) for job in jobs]
     unserved = unserved_queues()
     encoding = [job for job in jobs if job.kind == Kind.ENCODE and job.state != State.FAILED]
     encoded, unreadable = _encoder_reach(project)
-    recent = project.uploads.filter(imported_at__gt=timezone.now() - _NEWS_TIME)
+    recent = project.uploads.filter(imported_at__gt=timezone.now() - _NEWS_TIME, is_posted=False)
     return {
         "just_imported": recent.order_by("imported_at").last(),
         "stalled": [kind.label for kind in _NEEDED[project.kind] if QUEUES[kind] in unserved],
@@ -84,43 +71,13 @@ def joiners(project: Project) -> Context:
 
 def urgent(project: Project) -> Context:
     """Share the overview's few rows, so that neither people nor the model crowd out the other."""
-    version = _latest(project) or ModelVersion()
-    confirmed = version.confirmed[: max(_CONFIRMED_SHOWN, _TOP_SHOWN - len(version.ranking))]
-    guessed = version.ranking[: _TOP_SHOWN - len(confirmed)]
+    called, guessed = lists.CalledUrgent(project)[:_TOP_SHOWN], lists.guessed(project)[:_TOP_SHOWN]
+    called = called[: max(_CALLED_SHOWN, _TOP_SHOWN - len(guessed))]
     return {
-        "ranked": _rows(project, dict.fromkeys(confirmed) | dict(guessed)),
-        "has_more": len(version.confirmed) + len(version.ranking) > _TOP_SHOWN,
+        "rows": rows_of(project, [*called, *guessed][:_TOP_SHOWN]),
+        "has_model": bool(state_of(project).active),
         "is_coming": project.jobs.exclude(state=State.FAILED).exists(),
     }
-
-
-def full_ranking(project: Project) -> Context:
-    version = _latest(project) or ModelVersion()
-    return {
-        "confirmed": _rows(project, dict.fromkeys(version.confirmed)),
-        "guessed": _rows(project, dict(version.ranking)),
-    }
-
-
-def _rows(project: Project, probabilities: Mapping[int, float | None]) -> list[Ranked]:
-    items = project.items.in_bulk(probabilities)
-    copies = project.items.filter(
-        use=Use.COPY, fingerprint__in=[i.fingerprint for i in items.values()]
-    )
-    copy_counts = dict(copies.values_list("fingerprint").annotate(Count("pk")))
-    choices, disputed = project.choices_by_name, alarms(project, list(items))
-    return [
-        Ranked(
-            item,
-            # A model is never certain, so it never shows as 0% or 100%.
-            None if probability is None else min(99, max(1, round(100 * probability))),
-            choices.get(disputed.get(item_id, item.label)),
-            copy_counts.get(item.fingerprint, 0),
-            item_id in disputed,
-        )
-        for item_id, probability in probabilities.items()
-        if (item := items.get(item_id))
-    ]
 
 
 def next_items(project: Project) -> list[Item]:
@@ -129,21 +86,29 @@ def next_items(project: Project) -> list[Item]:
 
 
 def model(project: Project) -> Context:
-    version = _latest(project)
-    points = [curve.CurvePoint(**point) for point in version.curve] if version else []
-    tests = version.test_count if version else 0
+    labels, version = held_out_labels(project), state_of(project).active
     encoded, unreadable = _encoder_reach(project)
-    return {
-        "version": version,
+    return scores(project, Tested.of(version, labels) if version else None, len(labels)) | {
         "labelled": labelled_count(project),
-        "points": points,
-        "score": points[-1] if points else None,
-        "chart": curve.draw(points) if len(points) > 1 else None,
-        "verdict": curve.verdict(points) if points else None,
-        "test_count": tests,
-        "min_tests": curve.MIN_TEST_ITEMS,
-        "labels_until_score": max(0, curve.MIN_TEST_ITEMS - tests) * ONE_IN,
-        "is_too_small": project.items.filter(use=Use.TEST).count() < curve.MIN_TEST_ITEMS,
         "readable_percent": 100 - unreadable if encoded else None,
         "next_items": next_items(project),
+    }
+
+
+def scores(project: Project, tested: Tested | None, test_count: int = 0) -> Context:
+    """Return what the overview and a version's page both say of the model."""
+    state, count = state_of(project), test_count if tested is None else len(tested)
+    points = [curve.CurvePoint(**point) for point in state.curve]
+    gain = Estimate(**state.gain) if state.gain else None
+    return {
+        "state": state,
+        "version": None if tested is None else tested.version,
+        "tested": tested,
+        "points": points,
+        "chart": curve.draw(points) if len(points) > 1 else None,
+        "verdict": curve.verdict(points, gain=gain) if points else None,
+        "test_count": count,
+        "min_tests": curve.MIN_TEST_ITEMS,
+        "labels_until_score": max(0, curve.MIN_TEST_ITEMS - count) * ONE_IN,
+        "is_too_small": project.items.filter(use=Use.TEST).count() < curve.MIN_TEST_ITEMS,
     }

@@ -3,6 +3,8 @@ from collections.abc import Callable
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.http import urlencode
 
 from ml_core.data.text import digest
 from webapp.learning import panels
@@ -42,20 +44,24 @@ def _overview(request: HttpRequest, member: Membership) -> HttpResponse:
 def panel(request: HttpRequest, member: Membership, name: str) -> HttpResponse:
     if name not in _PANELS[member.project.kind]:
         raise Http404
-    panel = panel_of(member, name)
+    return refreshed(request, panel_of(member, name))
+
+
+def refreshed(request: HttpRequest, panel: dict[str, str]) -> HttpResponse:
     # Replacing a panel with itself would drop the reader's selection and focus.
     if request.GET.get("shown") == panel["version"]:
         return HttpResponse(status=204)
-    return render(request, "learning/panel.html", {"member": member, "panel": panel})
+    return render(request, "learning/panel.html", {"panel": panel})
 
 
 def panel_of(member: Membership, name: str) -> dict[str, str]:
     project = member.project
     template, gather = _PANELS[project.kind][name]
-    html = render_to_string(template, {"project": project, **gather(project)})
-    return {"name": name, "html": html, "version": str(digest(html))}
+    html = render_to_string(template, {"member": member, "project": project, **gather(project)})
+    return live_panel(name, reverse("panel", args=[project.pk, name]), html)
 
 
-def ranking(request: HttpRequest, member: Membership) -> HttpResponse:
-    context = {"member": member, "project": member.project, **panels.full_ranking(member.project)}
-    return render(request, "learning/ranking.html", context)
+def live_panel(name: str, path: str, html: str, **query: str) -> dict[str, str]:
+    version = str(digest(html))
+    url = f"{path}?{urlencode({**query, 'shown': version})}"
+    return {"name": name, "html": html, "version": version, "url": url}

@@ -30,18 +30,23 @@ def in_english(view: View) -> View:
     return shown
 
 
+def membership_of(user_id: int | None, project_id: int) -> Membership:
+    """It may still wait to be admitted."""
+    if project_id > BigIntegerField.MAX_BIGINT:  # SQLite would raise on such a number
+        raise Http404
+    member = sql.first(Membership, project_id=project_id, user_id=user_id)
+    project = member and sql.first(Project, id=project_id)
+    if not (member and project) or member.admission == Admission.REMOVED:
+        raise Http404  # not 403: outsiders are not told which projects exist
+    member.project = project
+    return member
+
+
 def for_joiners(view: View) -> View:
     """Members, and those who wait to be admitted."""
 
     def guarded(request: HttpRequest, project_id: int, **route: Any) -> HttpResponseBase:
-        if project_id > BigIntegerField.MAX_BIGINT:  # SQLite would raise on such a number
-            raise Http404
-        member = sql.first(Membership, project_id=project_id, user_id=request.user.pk)
-        project = member and sql.first(Project, id=project_id)
-        if not (member and project) or member.admission == Admission.REMOVED:
-            raise Http404  # not 403: outsiders are not told which projects exist
-        member.project = project
-        return view(request, member, **route)
+        return view(request, membership_of(request.user.pk, project_id), **route)
 
     return guarded
 

@@ -15,6 +15,9 @@ from webapp.datasets.models import Dataset
 from webapp.jobs.attempts import Attempt
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
+from webapp.learning.models import home_of
+from webapp.learning.versions import withdraw
+from webapp.methods import runs
 from webapp.projects.lifecycle import request_learning
 from webapp.projects.models import ASKED, Admission, Item, Project, Use
 from webapp.treebank.models import ParserState
@@ -36,11 +39,16 @@ def erase_message(project: Project, item: Item) -> bool:
         if project.uploads.filter(imported_at=None).exists():
             return False
         twins = Item.objects.filter(project=project, fingerprint=item.fingerprint)
-        uses = list(twins.values_list("use", flat=True))
+        if not (uses := list(twins.values_list("use", flat=True))):
+            return True  # by a second click
         versions.delete(datasets_with(item))
+        withdraw(project, twins.aggregate(first=Min("upload__imported_at"))["first"])
         _drop_vectors(project, list(twins.values_list("pk", flat=True)))
         # Work in progress would write about it. Its worker finds that it has been given up.
-        project.jobs.filter(kind__in=[Kind.ENCODE, Kind.FIT, Kind.RECOUNT]).delete()
+        kinds = [Kind.ENCODE, Kind.SCORE, Kind.TRY, Kind.FIT, Kind.RECOUNT]
+        project.jobs.filter(kind__in=kinds).delete()
+        project.trials.all().delete()
+        runs.delete(runs.with_texts(project))
         twins.delete()
         Project.objects.filter(pk=project.pk).update(
             upheavals=F("upheavals") + 1,
@@ -55,13 +63,9 @@ def erase_message(project: Project, item: Item) -> bool:
 
 
 def _drop_vectors(project: Project, item_ids: list[int]) -> None:
-    for pk, stored in project.vector_blocks.values_list("pk", "item_ids"):
-        ids = np.frombuffer(stored, dtype="<i8")
-        if not (is_kept := ~np.isin(ids, item_ids)).all():
-            block = project.vector_blocks.get(pk=pk)
-            rows = np.frombuffer(block.vectors, dtype="<f2").reshape(block.count, -1)
-            block.item_ids, block.vectors = ids[is_kept].tobytes(), rows[is_kept].tobytes()
-            block.count = int(is_kept.sum())
+    for block in project.vector_blocks.only("project", "item_ids"):
+        if not (is_kept := ~np.isin(block.ids, item_ids)).all():
+            block.fill(block.ids[is_kept], block.rows[is_kept])
             if block.count:
                 block.save()
             else:
@@ -102,6 +106,8 @@ def _remove(project: Project, attempt: Attempt) -> None:
         state.weights.delete(save=False)
     for folder in project.tunings.exclude(folder="").values_list("folder", flat=True):
         shutil.rmtree(default_storage.path(folder), ignore_errors=True)
+    runs.delete(project.runs.all())
+    shutil.rmtree(default_storage.path(home_of(project.pk)), ignore_errors=True)
     for rows in Item.objects.filter(project=project), project.vector_blocks.all():
         while batch := list(rows.values_list("pk", flat=True)[:_ITEMS_AT_A_TIME]):
             with attempt.saving():

@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from webapp.methods import runs
 from webapp.projects import erasing
 from webapp.projects.forms import ErasureForm
 from webapp.projects.models import Membership
@@ -20,6 +21,7 @@ def message(request: HttpRequest, member: Membership, item_id: int) -> HttpRespo
         )
     datasets = erasing.datasets_with(item).order_by("number").values_list("number", flat=True)
     context = {"member": member, "item": item, "datasets": list(datasets)}
+    context["runs"] = [run.title for run in runs.with_texts(project)]
     return render(request, "projects/erase.html", context)
 
 

@@ -61,13 +61,11 @@ def exported(project: Project, names: dict[str, str], labelled_only: bool) -> It
 
 
 def _batches(project: Project) -> Iterator[list[tuple]]:
-    """Page by id within each file, so that no query or transaction lasts the whole download."""
+    """Page by id, so that no query or transaction lasts the whole download."""
     fields = ("fingerprint", "use", "label", "is_informants_label")
-    uploads = project.uploads.filter(is_source=False).exclude(imported_at=None)
-    for upload in uploads.order_by("imported_at"):
-        items = upload.items.filter(pk__lte=project.last_item_id).order_by("pk")
-        rows = items.values_list("pk", "external_id", "text", Cast("meta", TextField()), *fields)
-        after = 0
-        while batch := list(rows.filter(pk__gt=after)[:_ROWS_PER_QUERY]):
-            yield batch
-            after = batch[-1][0]
+    items = project.items.exclude(use=Use.SOURCE).order_by("pk")
+    rows = items.values_list("pk", "external_id", "text", Cast("meta", TextField()), *fields)
+    after = 0
+    while batch := list(rows.filter(pk__gt=after)[:_ROWS_PER_QUERY]):
+        yield batch
+        after = batch[-1][0]

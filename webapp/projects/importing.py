@@ -23,6 +23,7 @@ from webapp.projects.label_files import labels_by_row_key
 from webapp.projects.lifecycle import complete_import, reader_for
 from webapp.projects.models import ASKED, Item, Project, Upload, Use
 from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items
+from webapp.projects.search_keys import search_key_of
 
 _ROWS_PER_BATCH = 4000
 _ANNOTATION_FIELDS = ("item_id", "upload_id", "token", "action", "label", "created_at")
@@ -36,7 +37,7 @@ class MessageImport:
         self.items = Item.objects.filter(project=self.project)  # with this import's own
         self.added: Counter[str] = Counter()
         self.rows = self.labels = self.unmatched = 0
-        self.columns = dict.fromkeys(self.project.columns)
+        self.columns = {name: place for place, name in enumerate(self.project.columns)}
         self.row_keys = RowKeys()
 
     def run(self) -> None:
@@ -121,11 +122,17 @@ class MessageImport:
             labels.add(record.label)
             self.added[use] += 1
             meta = _to_json(record.meta) if record.meta else "{}"
-            if record.meta and use != source:
-                self.columns.update(dict.fromkeys(record.meta))
             place = (self.project.pk, self.upload.pk, record.id or "")
-            rows.append((*place, record.text, meta, key, print_, use, record.label, False))
+            found_by = "" if use == source else self._search_key(record)
+            rows.append(
+                (*place, record.text, meta, key, print_, use, record.label, False, found_by)
+            )
         return rows
+
+    def _search_key(self, record: Record) -> str:
+        columns = self.columns
+        cells = [(columns.setdefault(name, len(columns)), v) for name, v in record.meta.items()]
+        return search_key_of(record.text, record.id or "", cells)
 
     def _annotate(self, labels: dict[int, str]) -> None:
         """Record the file's labels, on new rows and on old ones whose label it changes."""

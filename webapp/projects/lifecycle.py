@@ -16,6 +16,7 @@ from ml_core.data.tables import ReadOptions
 from webapp.accounts.models import User
 from webapp.jobs.models import Kind, State
 from webapp.jobs.requests import request_job
+from webapp.learning.versions import retire_if_unsuited
 from webapp.projects.held_out import reserve_for_evaluation
 from webapp.projects.models import ASKED, Project, Role, Upload, Use
 
@@ -42,6 +43,7 @@ def create_sample_project(lead: User) -> Project:
 def save_settings(project: Project, fields: list[str]) -> None:
     project.save(update_fields=fields)  # an import may be writing the others
     project.jobs.filter(kind=Kind.ENCODE, state=State.FAILED).delete()
+    retire_if_unsuited(project)
     if project.last_item_id:
         request_learning(project)
 
@@ -86,6 +88,8 @@ def complete_import(upload: Upload, added: Counter[str], summary: str) -> None:
         copy_count=F("copy_count") + added[Use.COPY],
         source_count=F("source_count") + added[Use.SOURCE],
     )
+    if added[Use.TRAIN] and not project.is_treebank:
+        request_job(project.pk, Kind.SCORE)
     request_learning(project)
 
 

@@ -5,8 +5,8 @@ from django.conf import settings
 from django.db import connection, models
 
 from ml_core.catalog.strategies import DEFAULT_STRATEGY
-from ml_core.data.files import format_of
-from ml_core.data.labels import URGENCY, LabelSet, spelling_key
+from ml_core.data.files import ending_of
+from ml_core.data.labels import BY_URGENCY, URGENCY, LabelSet, spelling_key
 from webapp.projects.choices import Choice, two_level_urgent, urgency_choices
 
 
@@ -55,6 +55,8 @@ class Project(models.Model):
     )
     check_every = models.PositiveSmallIntegerField(default=10)
     pass_mark = models.PositiveSmallIntegerField(default=70)
+    alert_percent = models.PositiveSmallIntegerField(null=True)  # None follows the model's own
+    confirms_top = models.PositiveSmallIntegerField(default=0)  # it asks about this many by itself
 
     # An import ends by setting all of these at once. Items past `last_item_id` do not count yet.
     last_item_id = models.BigIntegerField(default=0)
@@ -63,6 +65,7 @@ class Project(models.Model):
     source_count = models.PositiveIntegerField(default=0)
     columns = models.JSONField(default=list)
 
+    versions_made = models.PositiveIntegerField(default=0)
     datasets_made = models.PositiveIntegerField(default=0)
     # How often an old item has gone, or stopped being a copy. Workers then drop what they hold.
     upheavals = models.PositiveIntegerField(default=0)
@@ -96,6 +99,11 @@ class Project(models.Model):
     def label_set(self) -> LabelSet:
         names = tuple(name for name, _ in reversed(self.own_labels))
         return LabelSet(names, self.labels_are_ordered) if names else URGENCY
+
+    @property
+    def alarming(self) -> tuple[str, ...]:
+        """The labels that put a message on the triage list, the highest first."""
+        return (self.own_labels[0][0],) if self.own_labels else BY_URGENCY[:1:-1]
 
     def label_spelled(self, text: str) -> str | None:
         """Return the label that a file means by `text`, whatever its case and spacing."""
@@ -170,8 +178,7 @@ class Membership(models.Model):
 
 
 def _stored_name(upload: "Upload", name: str) -> str:
-    packing = ".gz" if name.lower().endswith(".gz") else ""
-    return f"uploads/{uuid.uuid4().hex}{format_of(name)}{packing}"
+    return f"uploads/{uuid.uuid4().hex}{ending_of(name)}"
 
 
 class Upload(models.Model):
@@ -181,6 +188,7 @@ class Upload(models.Model):
     name = models.CharField(max_length=255)
     file = models.FileField(upload_to=_stored_name)
     is_source = models.BooleanField(default=False)
+    is_posted = models.BooleanField(default=False)  # to the API as JSON, perhaps a row at a time
     split = models.CharField(
         max_length=8, blank=True
     )  # the use of all its rows; "own" if each names one
@@ -189,6 +197,9 @@ class Upload(models.Model):
     label_map = models.JSONField(default=dict)
     imported_at = models.DateTimeField(null=True)
     summary = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "imported_at"], name="uploads_by_time")]
 
 
 class Use(models.TextChoices):
@@ -217,10 +228,12 @@ class Item(models.Model):
     # What its annotations come to, kept here by `annotation.labels` so that lists need no join.
     label = models.CharField(max_length=100, blank=True)
     is_informants_label = models.BooleanField(default=False)
+    search_key = models.TextField(db_default="")  # as `search_keys` makes it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "row_key"], name="row_once")]
         indexes = [
             models.Index(fields=["project", "fingerprint", "use"], name="copies"),
             models.Index(fields=["project", "use", "label", "id"], name="items_by_state"),
+            models.Index(fields=["project", "id"], name="items_in_order"),
         ]

@@ -11,7 +11,7 @@ from webapp.projects.models import Project
 
 ITEM_FIELDS = (
     "project_id", "upload_id", "external_id", "text", "meta", "row_key", "fingerprint", "use",
-    "label", "is_informants_label",
+    "label", "is_informants_label", "search_key",
 )  # fmt: skip
 
 

@@ -20,7 +20,7 @@ def choose(request: HttpRequest, member: Membership) -> HttpResponse:
         chosen = form.cleaned_data
         upload = lifecycle.receive(member.project, chosen["file"], chosen["is_source"])
         return redirect("preview", member.project_id, upload.pk)
-    uploads = member.project.uploads.order_by("-pk")[:50]
+    uploads = member.project.uploads.exclude(is_posted=True, file="").order_by("-pk")[:50]
     return render(
         request, "projects/import.html", {"member": member, "form": form, "uploads": uploads}
     )

@@ -5,6 +5,7 @@ from django.db import transaction
 from webapp.annotation.models import Action, Reason
 from webapp.annotation.remarks import annotate
 from webapp.annotation.votes import decided
+from webapp.jobs.live import publish
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import Item, Membership
@@ -46,3 +47,4 @@ def _conclude(member: Membership, item: Item, training: Kind) -> None:
     decided(member.project, item.pk)
     rules_of(member.project).settle(member.project, [item.pk])
     request_job(member.project_id, training)
+    publish(member.project_id)

@@ -22,6 +22,7 @@ from webapp.review.history import history_of
 from webapp.review.questions import set_question
 from webapp.treebank.models import TreeState
 from webapp.treebank.panels import latest_report
+from webapp.triage.confirmations import translations_of
 
 _ITEMS_A_PAGE = 25
 _ALL = "all"
@@ -100,9 +101,10 @@ def _act(request: HttpRequest, member: Membership, item: Item, token: str, note:
     if project.is_treebank:
         texts = {str(version.key): version.text for version in comparison.versions_of(item.tree)}
         return chosen in texts and decisions.decide_tree(member, item, token, texts[chosen], note)
-    if chosen in project.label_set.names:
-        decisions.decide_label(member, item, token, chosen, note)
-    return chosen in project.label_set.names
+    if chosen not in project.label_set.names:
+        return False
+    decisions.decide_label(member, item, token, chosen, note)
+    return True
 
 
 def _onward(request: HttpRequest, member: Membership, item: Item) -> HttpResponse:
@@ -133,6 +135,7 @@ def _message(member: Membership, item: Item) -> dict[str, Any]:
             for choice in member.project.choices
         ],
         "label": member.project.choices_by_name.get(item.label),
+        "translations": translations_of([item.pk])[item.pk],
     }
 
 

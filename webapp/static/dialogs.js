@@ -26,4 +26,4 @@ export function showFeedback(verdict, explanation, ...details) {
 }
 
 // Keys that are meant for a dialog must not answer the item behind it.
-for (const id of ["remark", "feedback"]) element(id).addEventListener("keydown", (event) => event.stopPropagation());
+for (const dialog of document.querySelectorAll("#remark, #feedback, #request")) dialog.addEventListener("keydown", (event) => event.stopPropagation());

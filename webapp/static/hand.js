@@ -28,6 +28,7 @@ export class Hand {
   #isStale = false; // its leases have run out, and it waits to hear which items are still its own
   #isRenewalDue = false;
   #isStocking = false;
+  #isAsking = false;
   #shown = { item: null, at: 0 };
 
   // `onReply` returns what the informant should be told, if anything.
@@ -35,6 +36,7 @@ export class Hand {
     Object.assign(this, { onReply, onChange });
     this.outbox = new Outbox(senderOf(start), {
       wish: () => this.#wish(),
+      listens: () => !document.hidden && !this.#isPaused,
       onReply: (reply, wish) => this.#receive(reply, wish),
       onTrouble: (kind) => this.#suffer(kind),
     });
@@ -86,6 +88,17 @@ export class Hand {
     return answer;
   }
 
+  // Whether the lead wants anything. Unlike a renewal, this keeps no lease alive.
+  askForNews() {
+    if (document.hidden || this.#pauseIfAway()) return;
+    this.#isAsking = true;
+    this.outbox.send();
+  }
+
+  drop(item) {
+    this.items = this.items.filter(({ id }) => id !== item.id);
+  }
+
   takeBack(item, fields) {
     this.items = [{ ...item, isBack: true }, ...this.items.filter(({ id }) => id !== item.id)];
     this.say(item, fields);
@@ -93,7 +106,8 @@ export class Hand {
 
   #wish() {
     const isLow = this.items.length <= this.#refillAt && !this.#isDrained;
-    if (this.#isPaused || !this.#isLeased || !isSignedIn() || !(this.#isRenewalDue || this.#isStocking || isLow)) return null;
+    if (this.#isPaused || !this.#isLeased || !isSignedIn()) return null;
+    if (!(this.#isRenewalDue || this.#isStocking || isLow)) return this.#isAsking ? {} : null;
     const reach = this.#isStocking ? "offline" : Date.now() - this.#troubledAt < SHAKY_FOR_MS ? "shaky" : "usual";
     return { refill: true, reach, holds: this.items.map(({ id }) => id) };
   }
@@ -103,7 +117,7 @@ export class Hand {
   }
 
   #receive(reply, wish) {
-    this.#trouble = null;
+    [this.#trouble, this.#isAsking] = [null, false];
     this.remark = this.onReply(reply) || this.remark;
     if (reply.items && !this.#isPaused) {
       const leased = new Map(reply.items.map((item) => [item.id, item]));

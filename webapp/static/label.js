@@ -4,6 +4,7 @@ import { offerRemarks, showFeedback } from "./dialogs.js";
 import { Hand } from "./hand.js";
 import { element, html } from "./html.js";
 import { letterOf, onTap } from "./keys.js";
+import { takeRequests } from "./requests.js";
 import { _ } from "./words.js";
 
 const LONG_MESSAGE = 200;
@@ -11,9 +12,13 @@ const LONG_MESSAGE = 200;
 const choices = [...document.querySelectorAll(".choice")];
 const titleOf = (label) => choices.find(({ dataset }) => dataset.label === label)?.querySelector("strong").textContent;
 const hand = new Hand({
-  onReply: ({ refused }) => refused?.length && _("An answer was not accepted, because the project has changed. Reload this page."),
+  onReply: ({ refused, request }) => {
+    if (request) showRequest(request);
+    return refused?.length && _("An answer was not accepted, because the project has changed. Reload this page.");
+  },
   onChange: render,
 });
+const showRequest = takeRequests(hand);
 const history = [];
 let shown = null;
 

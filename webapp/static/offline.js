@@ -8,7 +8,7 @@ export async function keepCopy(user) {
   const copy = document.documentElement.cloneNode(true);
   copy.querySelector("body").dataset.isCopy = "";
   const start = copy.querySelector("#start");
-  if (start) start.textContent = JSON.stringify({ ...JSON.parse(start.textContent), items: [] }).replaceAll("<", "\\u003c");
+  if (start) start.textContent = JSON.stringify({ ...JSON.parse(start.textContent), items: [], request: null }).replaceAll("<", "\\u003c");
   if (document.readyState !== "complete") await new Promise((resolve) => addEventListener("load", resolve));
   const loaded = performance.getEntriesByType("resource").map(({ name }) => name);
   const files = new Set(loaded.filter((url) => url.startsWith(new URL(".", import.meta.url))));

@@ -23,9 +23,9 @@ export class Outbox {
   #isBusy = false;
   #wake = () => {};
 
-  // `wish` returns what to ask for beside the answers, if anything.
-  constructor(sender, { wish = () => null, onReply, onTrouble = () => {} }) {
-    Object.assign(this, { sender, wish, onReply, onTrouble });
+  // `wish` returns what to ask for beside the answers, if anything. `listens` says whether someone is there.
+  constructor(sender, { wish = () => null, listens = () => false, onReply, onTrouble = () => {} }) {
+    Object.assign(this, { sender, wish, listens, onReply, onTrouble });
     this.shelf = new Shelf("outbox", sender.user, sender.url);
     const stored = this.shelf.all().sort((first, second) => first.order - second.order);
     this.answers = stored.map(({ sender, ...answer }) => answer);
@@ -97,7 +97,7 @@ export class Outbox {
   async #deliver(answers, wish) {
     const { url, lateUrl, user, key } = this.sender;
     const isSignedIn = document.body.dataset.user === `${user}`;
-    const usual = isSignedIn ? await this.#post(url, { answers, ...wish }) : { status: 403 };
+    const usual = isSignedIn ? await this.#post(url, { answers, listens: this.listens(), ...wish }) : { status: 403 };
     if (usual.reply) return usual;
     if (usual.status === undefined || usual.status >= 500) return { trouble: "unreachable" };
     const late = await this.#post(lateUrl, { answers, now: Date.now() }, { "Delivery-Key": key });

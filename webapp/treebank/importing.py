@@ -16,6 +16,7 @@ from webapp.jobs.attempts import Attempt
 from webapp.projects.lifecycle import complete_import, reader_for, request_learning
 from webapp.projects.models import Item, Upload, Use
 from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items
+from webapp.projects.search_keys import search_key_of
 from webapp.treebank import scheme
 from webapp.treebank.models import Revision, Tree, TreeState, Word
 from webapp.treebank.storing import (
@@ -114,7 +115,10 @@ class TreeImport:
     def _insert(self, fresh: dict[int, tuple[Sentence, Standing]]) -> None:
         project, place = self.project.pk, (self.project.pk, self.upload.pk)
         items = (
-            (*place, s.id or "", s.text, "{}", key, fingerprint(s.text), self.use, st.label, False)
+            (
+                *(*place, s.id or "", s.text, "{}", key, fingerprint(s.text)),
+                *(self.use, st.label, False, search_key_of(s.text, s.id or "")),
+            )
             for key, (s, st) in fresh.items()
         )
         sql.insert(Item, ITEM_FIELDS, items)

@@ -92,6 +92,7 @@ class Tuning(models.Model):
     las = models.FloatField(null=True)  # None when there were too few dev trees
     rival_las = models.FloatField(null=True)
     is_active = models.BooleanField(default=False)
+    origin = models.CharField(max_length=200, blank=True)  # the run that made it, if one did
 
 
 class ParserState(models.Model):

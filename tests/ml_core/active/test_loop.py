@@ -64,11 +64,13 @@ def test_the_curve_scores_prefixes_of_the_labels_and_follows_a_change():
     tests = np.arange(200, 300)
     loop, truth = Loop(URGENCY, FEATURES, withheld=tests), [POOL[row].label for row in tests]
     curve = LearningCurve(loop)
-    points = curve.points(loop.refit(first(50)), tests, truth)
+    traced = curve.trace(loop.refit(first(50)), tests, truth)
+    points = traced.points
     assert list(points) == [10, 20, 40, 50]
     assert points[50].value > max(0.9, points[10].value)
+    assert traced.gain.value == pytest.approx(points[50].value - points[20].value)
     flipped = {row: range(2) if span.start else range(2, 4) for row, span in first(50).items()}
-    assert curve.points(loop.refit(flipped), tests, truth)[40].value < 0.3
+    assert curve.trace(loop.refit(flipped), tests, truth).points[40].value < 0.3
 
 
 def test_a_simulation_spends_its_budget_and_learns():

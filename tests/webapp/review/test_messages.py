@@ -6,10 +6,11 @@ from ml_core.data.labels import URGENCY_LEVELS, is_urgent
 from ml_core.data.readers import RecordReader
 from ml_core.data.votes import read_votes
 from tests.invented import as_csv, messages
-from tests.site import Informant, configure, import_text, new_token, run_jobs
+from tests.site import Informant, called_urgent, configure, import_text, new_token, run_jobs
 from webapp.annotation.models import Concern, SecondOpinion, Vote
-from webapp.learning import panels
+from webapp.learning.guesses import state_of
 from webapp.projects.models import HELD_OUT, Item
+from webapp.triage.rows import rows_of
 
 NOT, SOMEWHAT, DEFINITELY, EXTREMELY = URGENCY_LEVELS
 POOL = messages(200)
@@ -113,11 +114,11 @@ def test_one_person_who_hears_a_call_for_help_keeps_it_on_the_list(project, team
     for person, label in zip(team, [NOT, NOT, EXTREMELY], strict=True):
         person.answer(item, label=label)
     run_jobs()
-    (row,) = panels.full_ranking(project)["confirmed"]
+    (row,) = rows_of(project, called_urgent(project))
     assert (label_of(item), row.label.name, row.is_disputed) == (NOT, EXTREMELY, True)
     boss.visit("item", item["id"], token=new_token(), choice=NOT)
     run_jobs()
-    assert panels.full_ranking(project)["confirmed"] == []
+    assert called_urgent(project) == []
 
 
 def test_a_reviewers_decision_wins_and_the_history_shows_everything(project, team, item):
@@ -180,7 +181,7 @@ def test_labels_that_are_left_out_reach_no_model_and_can_come_back(project, team
         boss.visit("person", team[0].member.pk, role="informant", is_left_out=is_left_out)
         run_jobs()
         assert project.items.filter(label__gt="").count() == labelled
-        assert bool(project.versions.latest("number").label_count) == bool(labelled)
+        assert bool(state_of(project).active) == bool(labelled)
         assert not {item["id"] for item in team[0].hand()} & set(given)
     assert Vote.objects.count() == 30
 

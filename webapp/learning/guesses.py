@@ -1,0 +1,91 @@
+"""What the active model says of each message. None of it is ever stored as a label.
+
+Each refit changes every guess, which is too much for the database. So they are one sorted table in
+a file, and only the head of the ranking and the latest arrivals have rows.
+"""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from django.core.files.storage import default_storage
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from ml_core.classify.decisions import decide
+from webapp.learning.models import Guess, ModelState, home_of
+from webapp.projects.models import Project
+
+_ITEM = ":item"  # no label's name has a colon
+
+
+@dataclass(frozen=True)
+class Said:
+    probabilities: dict[str, float]  # by outcome, in their order
+    threshold: float
+
+    @property
+    def chance(self) -> float:
+        """Of being urgent, or of the project's first label."""
+        return list(self.probabilities.values())[-1]
+
+    @property
+    def label(self) -> str:
+        names, chances = zip(*self.probabilities.items(), strict=True)
+        return names[decide(np.array([chances]), self.threshold)[0]]
+
+
+def packed(ids: np.ndarray, names: Sequence[str], outcomes: np.ndarray) -> bytes:
+    """Return a NumPy file with a row for each id, and a column for each outcome."""
+    layout = np.dtype([(_ITEM, "<i8"), *((name, "<f4") for name in names)], align=True)
+    table, stream = np.zeros(len(ids), layout), io.BytesIO()
+    for name, column in zip((_ITEM, *names), (ids, *outcomes.T), strict=True):
+        table[name] = column
+    np.lib.format.write_array(stream, table, version=(3, 0))  # the one for names in any script
+    return stream.getvalue()
+
+
+def unpacked(content: bytes | memoryview) -> tuple[np.ndarray, np.ndarray]:
+    table = np.load(io.BytesIO(content))
+    return table[_ITEM], structured_to_unstructured(table[list(table.dtype.names[1:])])
+
+
+def _path(project: Project) -> Path:
+    return Path(default_storage.path(f"{home_of(project.pk)}/guesses.npy"))
+
+
+def replace_all(project: Project, content: bytes) -> None:
+    draft = _path(project).with_suffix(".draft")
+    draft.write_bytes(content)
+    draft.replace(_path(project))
+
+
+def state_of(project: Project) -> ModelState:
+    states = ModelState.objects.filter(project=project).select_related("active")
+    return states.defer("active__held_out").first() or ModelState(project=project)
+
+
+class Guesses:
+    """The guesses as they stand now."""
+
+    def __init__(self, project: Project) -> None:
+        self.version = state_of(project).active
+        # Newcomers first: a refit drops their rows only after it has written the file.
+        newcomers = Guess.objects.filter(project=project, probabilities__isnull=False)
+        self._newcomers = dict(newcomers.values_list("item", "probabilities"))
+        self._table = np.zeros(0, [(_ITEM, "<i8")])
+        if _path(project).exists():
+            self._table = np.asarray(np.load(_path(project), mmap_mode="r"))
+        self._ids = self._table[_ITEM]
+
+    def of(self, item: int) -> Said | None:
+        """Return None if there is no model, or it has not seen this message yet."""
+        if not self.version:
+            return None
+        found, place = self._newcomers.get(item, {}), self._ids.searchsorted(item)
+        if not found and place < len(self._ids) and self._ids[place] == item:
+            found = dict(zip(self._table.dtype.names or (), self._table[place].item(), strict=True))
+        if not found.keys() >= set(self.version.outcomes):
+            return None
+        return Said({name: found[name] for name in self.version.outcomes}, self.version.threshold)

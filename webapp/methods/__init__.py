@@ -1,0 +1,1 @@
+"""Running any catalog method from a form, and using what it made."""

@@ -1,0 +1,68 @@
+from pathlib import Path
+from typing import TypedDict
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import models
+
+from ml_core.catalog.method import Method
+from ml_core.catalog.methods import METHODS
+
+
+class Given(TypedDict, total=False):
+    """Where some of an input comes from. It has a title, and one of the other three."""
+
+    title: str
+    part: str  # of the project
+    file: str  # in the run's folder of uploads
+    run: int  # an earlier one
+
+
+class Ending(models.TextChoices):
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Run(models.Model):
+    """One use of a method. Until it has an ending, its job says how it stands."""
+
+    project = models.ForeignKey("projects.Project", models.CASCADE, related_name="runs")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, "+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    method = models.CharField(max_length=100)
+    settings = models.JSONField()
+    inputs = models.JSONField()  # a list of Given for each input's name
+    options = models.JSONField(default=dict)  # the fields of a ReadOptions, for its uploads
+    reads_project = models.BooleanField(default=False)  # itself, or through an earlier run
+    folder = models.CharField(max_length=64)
+
+    ending = models.CharField(max_length=16, choices=Ending, blank=True)
+    cause = models.TextField(blank=True)
+    log = models.TextField(blank=True)
+    metrics = models.JSONField(default=dict)
+
+    @property
+    def declared(self) -> Method:
+        return METHODS[self.method]
+
+    @property
+    def title(self) -> str:
+        return f"Run {self.pk} of {self.method}"
+
+    @property
+    def path(self) -> Path:
+        return Path(default_storage.path(f"runs/{self.folder}"))
+
+    @property
+    def uploads(self) -> Path:
+        return self.path / "uploads"
+
+    @property
+    def result(self) -> Path:
+        return self.path / "result"
+
+    @property
+    def rows_file(self) -> Path:
+        """Of a result that is a dataset."""
+        return next(self.result.glob("data.*"))

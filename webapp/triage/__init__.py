@@ -1,0 +1,1 @@
+"""What is urgent now: the lists, and what a lead does about a message."""
