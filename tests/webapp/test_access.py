@@ -30,7 +30,7 @@ OF_MESSAGES = """triage alerts items triage-act erase-message
     model version compare pin version-download try trial"""
 RULES = {
     **each(EVERYONE, "healthz sign-in sign-out join reset"),
-    **each(SIGNED_IN, "home tokens"),
+    **each(SIGNED_IN, "home tokens reference"),
     **each(ADMINISTRATORS, "create create-treebank sample"),
     **each(MEMBERS | {"waiting"}, "waiting"),
     **each(MEMBERS, "overview label quick answers past credit correct own-sentence"),
@@ -132,6 +132,8 @@ def outcome(user, url):
             onward.endswith("/waiting/") and "join" not in url
         ):
             found.add("sign in" if "sign-in" in onward else "wait")
+        elif response.status_code == 401:
+            found.add("sign in")
         elif response.status_code != 405:
             found.add(response.status_code if response.status_code in (403, 404) else "in")
     (only,) = found

@@ -63,9 +63,8 @@ def test_a_message_goes_with_its_copies_labels_vectors_and_datasets(project, tin
         project.items.values_list("pk", flat=True)
     )
     assert (Dataset.objects.get().number, Job.objects.count()) == (1, 0)
-    *earlier, retrained = project.versions.order_by("number")
-    assert (earlier, retrained.item_count) == (versions, 60)
-    assert stored_files() == kept | set(retrained.path.iterdir())
+    # Without it the weights are as they were, so no new version is made.
+    assert (list(project.versions.order_by("number")), stored_files()) == (versions, kept)
     assert item["id"] not in called_urgent(project)
 
 

@@ -1,9 +1,8 @@
 """The API as a whole: its routers, its description, and one shape for every refusal."""
 
 from django.conf import settings
-from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
-from ninja import NinjaAPI, Swagger
+from ninja import NinjaAPI
 from ninja.errors import ValidationError
 from ninja.security import HttpBearer
 from ninja.throttling import AuthRateThrottle
@@ -43,8 +42,7 @@ api = NinjaAPI(
     urls_namespace="api",
     auth=BearerToken(),
     throttle=AuthRateThrottle(f"{REQUESTS_A_MINUTE}/m"),
-    docs=Swagger({"validatorUrl": None}),  # which would be sent to another site
-    docs_decorator=login_not_required,
+    docs_url=None,
 )
 for module in projects, items, imports, annotations, predictions, jobs, exports:
     api.add_router("", module.router)

@@ -2,12 +2,12 @@
 
 import signal
 import socket
+import subprocess
 import sys
 from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
-from django.core.management import call_command
 from django.urls import reverse
 from filelock import AcquireReturnProxy, FileLock, Timeout
 
@@ -24,7 +24,7 @@ def serve(host: str, port: int) -> None:
     # uvicorn repeats the signal after it has stopped; this lets the workers be stopped next.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _sole_use_of_data(), _listen(host, port) as listener:
-        call_command("migrate", verbosity=0)
+        _migrate()
         assume_large_projects()
         _announce(host, listener.getsockname()[1])
         config = uvicorn.Config(
@@ -38,6 +38,13 @@ def serve(host: str, port: int) -> None:
         with supervised_workers():
             resume_erasures()
             uvicorn.Server(config).run([listener])
+
+
+def _migrate() -> None:
+    """In a process of its own, or this one would hold 20 MB more for as long as it ran."""
+    command = [sys.executable, "-P", "-m", "django", "migrate", "--verbosity=0", "--skip-checks"]
+    if subprocess.run(command).returncode:
+        raise InputError("the database could not be brought up to date, for the reason above.")
 
 
 def _sole_use_of_data() -> AcquireReturnProxy:

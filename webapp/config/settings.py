@@ -1,6 +1,7 @@
 """Settings for the web process and the workers. docs/running.md lists the variables."""
 
 import os
+from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
-    "ninja",  # for the files of the API's reference page
     "webapp.accounts",
     "webapp.projects",
     "webapp.jobs",
@@ -101,7 +101,6 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_TEMPLATES if _TEMPLATES.is_dir() else _PACKAGE.parent / "templates"],
-        "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
                 "django.templatetags.static",
@@ -119,7 +118,9 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_PACKAGE / "static"]
+# As an installed app, django-ninja would cost every worker 15 MB. Only its Swagger UI is wanted.
+_SWAGGER = Path(str(distribution("django-ninja").locate_file("ninja/static")))
+STATICFILES_DIRS = [_PACKAGE / "static", _SWAGGER]
 WHITENOISE_USE_FINDERS = True  # no build step
 WHITENOISE_ADD_HEADERS_FUNCTION = _let_the_service_worker_see_all
 MEDIA_ROOT = DATA_DIR / "files"

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from webapp.accounts import views as accounts
 from webapp.annotation import past_views as past
 from webapp.annotation import views as annotation
-from webapp.api import token_views
+from webapp.api import views as api_pages
 from webapp.api.root import api
 from webapp.config.health import healthz
 from webapp.datasets import views as datasets
@@ -139,7 +139,8 @@ urlpatterns = [
     path("sign-out/", accounts.sign_out, name="sign-out"),
     path("join/<slug:token>/", accounts.join, name="join"),
     path("reset/<str:token>/", accounts.reset, name="reset"),
-    path("tokens/", in_english(token_views.manage), name="tokens"),
+    path("tokens/", in_english(api_pages.manage), name="tokens"),
+    path("api/docs", api_pages.reference, name="reference"),
     path("api/", api.urls),
     path("projects/new/", in_english(projects.create), _NEW_MESSAGES, name="create"),
     path(

@@ -76,11 +76,12 @@ def verdict(
     rise = f"{last} raised the score by {100 * risen:.0f} points."
     if gain and gain.low > 0 and risen >= _REAL_GAIN:
         return f"Yes: the curve is still rising. {rise}"
-    if latest.high - latest.low > _NARROW_INTERVAL:
+    is_flat = gain is not None and gain.high < 2 * _REAL_GAIN
+    if not is_flat and latest.high - latest.low > _NARROW_INTERVAL:
         return too_early
-    if risen >= _REAL_GAIN:
+    if not is_flat and risen >= _REAL_GAIN:
         return f"Probably: the curve seems to be rising still. {rise}"
     if latest.labels < _ENOUGH_TO_FLATTEN:
         return f"Too early to tell. {last} brought no clear gain, but so few seldom do."
-    has = "has flattened" if gain and gain.high < 2 * _REAL_GAIN else "seems to have flattened"
+    has = "has flattened" if is_flat else "seems to have flattened"
     return f"Less and less: the curve {has}. {last} brought no clear gain."

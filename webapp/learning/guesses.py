@@ -83,7 +83,7 @@ class Guesses:
         """Return None if there is no model, or it has not seen this message yet."""
         if not self.version:
             return None
-        found, place = self._newcomers.get(item, {}), self._ids.searchsorted(item)
+        found, place = self._newcomers.get(item) or {}, self._ids.searchsorted(item)
         if not found and place < len(self._ids) and self._ids[place] == item:
             found = dict(zip(self._table.dtype.names or (), self._table[place].item(), strict=True))
         if not found.keys() >= set(self.version.outcomes):

@@ -23,6 +23,7 @@ def start(version: ModelVersion, texts: list[str]) -> Trial:
     project = version.project
     with transaction.atomic():
         project.trials.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+        project.jobs.filter(kind=Kind.TRY).exclude(subject__in=project.trials.all()).delete()
         trial = project.trials.create(version=version, texts=texts)
         request_job(project.pk, Kind.TRY, trial.pk)
     if _waiters.acquire(blocking=False):

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Hashable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from django.core.files.storage import default_storage
@@ -66,11 +67,8 @@ def prune(project: Project, active: ModelVersion | None) -> None:
 
     Of each hour, day and doubling of the labels the first is kept, so it stays put for a reader.
     """
-    rows = list(
-        project.versions.filter(is_withdrawn=False)
-        .order_by("number")
-        .values_list("folder", "created_at", "label_count", "looked_at", named=True)
-    )
+    standing = project.versions.filter(is_withdrawn=False).order_by("number")
+    rows = standing.values_list("folder", "created_at", "label_count", "looked_at", named=True)
 
     def firsts(period: Callable[[datetime, int], Hashable]) -> list[str]:
         found: dict[Hashable, str] = {}
@@ -81,7 +79,7 @@ def prune(project: Project, active: ModelVersion | None) -> None:
     looked_at = sorted((row.looked_at, row.folder) for row in rows if row.looked_at)
     kept = {
         active.folder if active else "",
-        *(row.folder for row in rows[-NEWEST:]),
+        *(row.folder for row in list(rows)[-NEWEST:]),
         *(folder for _, folder in looked_at[-LOOKED_AT:]),
         *firsts(lambda time, _: (time.date(), time.hour))[-HOURS:],
         *firsts(lambda time, _: time.date())[-DAYS:],
@@ -90,5 +88,6 @@ def prune(project: Project, active: ModelVersion | None) -> None:
     project.versions.exclude(folder__in=kept).only("project").delete()
     # Going by the folders also finds those that a killed worker left.
     home = Path(default_storage.path(home_of(project.pk)))
-    stale = [folder for folder in home.glob("*/") if folder.name not in kept]
-    transaction.on_commit(lambda: [shutil.rmtree(folder, ignore_errors=True) for folder in stale])
+    for folder in home.glob("*/"):
+        if folder.name not in kept:
+            transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))

@@ -73,7 +73,9 @@ def setting_field(name: str, schema: dict[str, Any]) -> forms.Field | None:
     match schema:
         case {"enum": values}:
             return forms.TypedChoiceField(
-                choices=[(value, value) for value in values], coerce=type(values[0]), **shared
+                choices=[(value, value) for value in values],
+                coerce={str(value): value for value in values}.get,
+                **shared,
             )
         case {"format": format} if format == PRETRAINED:
             names = dict.fromkeys([*settings.ENCODERS, NO_ENCODER])
@@ -82,7 +84,8 @@ def setting_field(name: str, schema: dict[str, Any]) -> forms.Field | None:
         case {"format": format} if format == WORDS:
             return forms.CharField(max_length=_MAX_CHARACTERS, **shared)
         case {"type": "boolean"}:
-            return forms.BooleanField(**shared | {"required": False})
+            shared["required"] = False
+            return forms.BooleanField(**shared)
         case {"type": "integer"}:
             return forms.IntegerField(**shared)
         case {"type": "number"}:

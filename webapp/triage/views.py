@@ -52,7 +52,7 @@ def triage(request: HttpRequest, member: Membership) -> HttpResponse:
     else:
         context |= _both_lists(project, called[:_ROWS_A_COLUMN], [pk for _, pk in latest_calls])
     html = render_to_string("triage/lists.html", context)
-    panel = live_panel("lists", request.path, html, list=context["shown"], page=number)
+    panel = live_panel("lists", request.path, html, list=shown, page=number)
     if "shown" in request.GET:
         return refreshed(request, panel)
     panels = [panel_of(member, "status"), panel]

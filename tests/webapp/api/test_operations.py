@@ -166,9 +166,11 @@ def test_schemathesis_finds_no_fault(program, project):
     for operation in sorted(operations, key=lambda operation: operation.method == "delete"):
         known = {p.name: real[p.name] for p in operation.path_parameters if p.name in real}
         fixed = {"path_parameters": known, "headers": program.headers}
+        # In a form every value is text, so none has the wrong type.
+        modes = list(schemathesis.GenerationMode)[: 1 if operation.path.endswith("imports") else 2]
 
         @settings(max_examples=8)
-        @given(st.one_of(operation.as_strategy(m, **fixed) for m in schemathesis.GenerationMode))
+        @given(st.one_of(operation.as_strategy(m, **fixed) for m in modes))
         def fuzz(case):
             # A label or a column that the project lacks fits the schema, and is rightly refused.
             case.call_and_validate(

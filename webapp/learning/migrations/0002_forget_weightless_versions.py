@@ -1,9 +1,11 @@
 """These versions kept no weights, and all that they held comes from the labels. A refit follows."""
 
+from typing import Any
+
 from django.db import migrations
 
 
-def ask_for_refits(apps, schema_editor):
+def ask_for_refits(apps: Any, schema_editor: Any) -> None:
     Job = apps.get_model("jobs", "Job")
     Job.objects.filter(kind="predict").update(kind="export", state="waiting")
     projects = apps.get_model("projects", "Project").objects

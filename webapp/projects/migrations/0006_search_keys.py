@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 
 from webapp.projects.search_keys import search_key_of
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     items = apps.get_model("projects", "Item").objects.exclude(use="source").order_by("pk")
     for project in apps.get_model("projects", "Project").objects.all():
         places = {name: place for place, name in enumerate(project.columns)}

@@ -3,10 +3,12 @@ from typing import cast
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from webapp.accounts.models import User
 from webapp.api import tokens
 from webapp.api.models import Token
+from webapp.config.middleware import POLICY
 from webapp.projects.models import Project
 
 
@@ -29,6 +31,14 @@ class TokenForm(forms.ModelForm):
 class _ProjectField(forms.ModelChoiceField):
     def label_from_instance(self, project: Project) -> str:
         return f"{project.name} (project {project.pk})"
+
+
+def reference(request: HttpRequest) -> HttpResponse:
+    """Swagger UI, from this site's own files. With no validator, it calls no other site."""
+    options = {"url": reverse("api:openapi-json"), "validatorUrl": None, "deepLinking": True}
+    response = render(request, "api/reference.html", {"options": options})
+    response.headers["Content-Security-Policy"] = f"{POLICY}; img-src 'self' data:"  # its icons
+    return response
 
 
 def manage(request: HttpRequest) -> HttpResponse:
