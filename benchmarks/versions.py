@@ -29,7 +29,7 @@ def measure(chosen: Namespace) -> Iterator[list[object]]:
             started = time.monotonic()
             lead.post(base + path, data=fields)
             wait_until(is_done)
-            return [name, time.monotonic() - started, site.peak_megabytes("files")]
+            return [name, time.monotonic() - started, site.peak_megabytes("exports")]
 
         for number, name in enumerate(FORMATS, start=1):
             fields = {"format": name, "content": "all", "is_for_publishing": "on"}

@@ -88,3 +88,10 @@ class Doccano(Site):
         task = self._run_task(path, {"format": "JSONL", "exportApproved": False})
         archive = zipfile.ZipFile(io.BytesIO(self.people[0].get(path, taskId=task).content))
         return max(archive.read(name).count(b"\n") for name in archive.namelist())
+
+    def add_message(self, project: int, text: str) -> None:
+        self.people[0].post(f"/v1/projects/{project}/examples", json={"text": text})
+
+    def search(self, project: int, word: str) -> int:
+        page = self.people[0].get(f"/v1/projects/{project}/examples", q=word, limit=25)
+        return len(page.json()["results"])

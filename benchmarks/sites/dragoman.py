@@ -1,5 +1,6 @@
 """Dragoman, as `dragoman start` runs it."""
 
+import functools
 import json
 import random
 import re
@@ -32,6 +33,25 @@ class Dragoman(Site):
         self.people = [Visitor(self.url) for _ in range(INFORMANTS)]
         self._join(self.people[0], self.log.read_text())
 
+    @functools.cached_property
+    def program(self) -> Visitor:
+        """Another system, with the lead's token."""
+        page, program = (
+            self.people[0].post("/tokens/", data={"name": "benchmark"}),
+            Visitor(self.url),
+        )
+        program.session.headers["Authorization"] = (
+            "Bearer " + re.findall(r"dgm_[\w-]+", page.text)[0]
+        )
+        return program
+
+    def add_message(self, project: int, text: str) -> None:
+        self.program.post(f"/api/projects/{project}/items", json={"items": [{"text": text}]})
+
+    def search(self, project: int, word: str) -> int:
+        page = self.program.get(f"/api/projects/{project}/items", q=word, limit=25)
+        return len(page.json()["results"])
+
     def _join(self, person: Visitor, invitation: str) -> None:
         (path,) = _JOIN_PATH.findall(invitation)
         name = f"informant {self.people.index(person)}"
@@ -56,10 +76,13 @@ class Dragoman(Site):
         self.import_file(project, "pool.csv", content)
 
     def import_file(self, project: int, name: str, content: bytes, **choices: str) -> None:
+        self.start_import(project, name, content, **choices)
+        wait_until(lambda: f"{name}</bdi>: Added" in self.panel(project, "status"))
+
+    def start_import(self, project: int, name: str, content: bytes, **choices: str) -> None:
         lead = self.people[0]
         preview = lead.post(f"/projects/{project}/import/", files={"file": (name, content)})
         lead.post(preview.url.removeprefix(self.url), data={"confirm": "", **choices})
-        wait_until(lambda: f"{name}</bdi>: Added" in self.panel(project, "status"))
 
     def start_of(self, path: str, person: Visitor) -> dict[str, Any]:
         """Return what a page for informants is given to begin with."""

@@ -1,5 +1,6 @@
 """Label Studio 1.23 on SQLite, with everything that calls home switched off."""
 
+import json
 from collections.abc import Iterator
 
 from benchmarks.sites.site import INFORMANTS, LABELS, PASSWORD, Site, Visitor
@@ -54,3 +55,14 @@ class LabelStudio(Site):
     def export_all(self, project: int) -> int:
         path = f"/api/projects/{project}/export"
         return len(self.people[0].get(path, exportType="JSON", download_all_tasks="true").json())
+
+    def add_message(self, project: int, text: str) -> None:
+        self.people[0].post("/api/tasks/", json={"project": project, "data": {"text": text}})
+
+    def search(self, project: int, word: str) -> int:
+        holds = {"filter": "filter:tasks:data.text", "operator": "contains", "type": "String"}
+        query = {"filters": {"conjunction": "and", "items": [holds | {"value": word}]}}
+        page = self.people[0].get(
+            "/api/tasks/", project=project, page=1, page_size=25, query=json.dumps(query)
+        )
+        return len(page.json()["tasks"])

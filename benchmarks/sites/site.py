@@ -90,6 +90,13 @@ class Site(ABC):
     def export_all(self, project: int) -> int:
         """Download the whole pool, and return the number of rows."""
 
+    @abstractmethod
+    def add_message(self, project: int, text: str) -> None: ...
+
+    @abstractmethod
+    def search(self, project: int, word: str) -> int:
+        """Fetch the first 25 messages that hold a word, and return how many came."""
+
     def __enter__(self) -> Self:
         try:
             self.start()

@@ -2,12 +2,19 @@
 
 import json
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 # Browsers trust loopback as they do HTTPS. Under this name it is plain HTTP, as on a LAN.
 LAPTOP = "laptop.test"
 PASSWORD = "river-bank-9"
+
+
+def assert_accessible(page):
+    found = Axe().run(page).response["violations"]
+    assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == [], page.url
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
 def create_account(page, link, name):

@@ -1,11 +1,11 @@
 """A team's whole job, with axe-core looking at every page on the way."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.steps import (
     PHONE,
+    assert_accessible,
     create_account,
     create_project,
     create_treebank,
@@ -15,12 +15,6 @@ from tests.browser.steps import (
     wait_until_sent,
 )
 from tests.invented import as_conllu, as_csv, messages, trees, unannotated
-
-
-def assert_accessible(page):
-    found = Axe().run(page).response["violations"]
-    assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == [], page.url
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
 def ask_two_people(page, project):
