@@ -8,18 +8,22 @@ import numpy as np
 from benchmarks import report
 from ml_core.metrics.classification import confusion_matrix, gain, macro_f1, p_value, share
 
-_URGENT_SHARES = (0.1, 0.3, 0.5)
+_SKEWS = (1, 3, 9)  # how many times as common the first class is as the last
 _ACCURACIES = (0.65, 0.8, 0.95)
-_SIZES = (15, 50, 270)  # the fewest that are scored, a usual number, and all that are set aside
-_SAMPLES = 500
+# 15 test messages are the fewest that are scored, and 270 are all that are set aside.
+_CASES = [(2, 15), (2, 50), (2, 270), (7, 15), (7, 50), (7, 270), (20, 50), (20, 270)]
+_SAMPLES = 300
 _REDRAWN = 0.3  # the share of items that a second model answers afresh
 
 
-def population(urgent: float, accuracy: float, second_accuracy: float) -> np.ndarray:
+def population(shares: np.ndarray, accuracy: float, second_accuracy: float) -> np.ndarray:
     """Return the chance of each true class, first model's answer and second model's answer."""
-    first, afresh = (np.array([[a, 1 - a], [1 - a, a]]) for a in (accuracy, second_accuracy))
-    second = (1 - _REDRAWN) * np.eye(2) + _REDRAWN * afresh[:, None, :]
-    return np.array([1 - urgent, urgent])[:, None, None] * first[:, :, None] * second
+    right = np.eye(len(shares))
+    first, afresh = (
+        np.where(right, a, (1 - a) / (len(shares) - 1)) for a in (accuracy, second_accuracy)
+    )
+    second = (1 - _REDRAWN) * right + _REDRAWN * afresh[:, None, :]
+    return shares[:, None, None] * first[:, :, None] * second
 
 
 def true_f1(chances: np.ndarray) -> float:
@@ -27,40 +31,48 @@ def true_f1(chances: np.ndarray) -> float:
 
 
 def samples(chances: np.ndarray, size: int, count: int) -> Iterator[tuple[np.ndarray, ...]]:
-    """Yield test sets that hold both classes, as the pages require."""
-    random = np.random.default_rng(size)
-    drawn = (random.choice(8, size, p=chances.ravel()) for _ in itertools.count())
+    """Yield test sets that hold the last class and another, as the pages require."""
+    random, last = np.random.default_rng(size), len(chances) - 1
+    drawn = (random.choice(chances.size, size, p=chances.ravel()) for _ in itertools.count())
     columns = (np.unravel_index(cells, chances.shape) for cells in drawn)
-    return itertools.islice((c for c in columns if 0 < c[0].sum() < size), count)
+    return itertools.islice((c for c in columns if 0 < (c[0] == last).sum() < size), count)
 
 
-def coverage(urgent: float, accuracy: float, size: int, count: int) -> np.ndarray:
+def coverage(classes: int, skew: float, accuracy: float, size: int, count: int) -> np.ndarray:
     """Return how often the intervals of macro-F1, of the share missed and of a gain hold the
     truth, and how often the paired test finds a difference between equally good models."""
-    better, equal = (population(urgent, accuracy, a) for a in ((1 + accuracy) / 2, accuracy))
+    shares = np.geomspace(skew, 1, classes)
+    better, equal = (
+        population(shares / shares.sum(), accuracy, a) for a in ((1 + accuracy) / 2, accuracy)
+    )
     before, after = true_f1(better.sum(axis=2)), true_f1(better.sum(axis=1))
     found = []
     for (true, first, second), same in zip(
         samples(better, size, count), samples(equal, size, count), strict=True
     ):
-        confusion = confusion_matrix(true, first, 2)
+        confusion = confusion_matrix(true, first, classes)
         pairs = [
             (macro_f1(confusion), before),
-            (share(confusion[1, 0], confusion[1].sum()), 1 - accuracy),
-            (gain(true, first, second, 2), after - before),
+            (share(confusion[-1, :-1].sum(), confusion[-1].sum()), 1 - accuracy),
+            (gain(true, first, second, classes), after - before),
         ]
-        is_alarm = p_value(same[0], same[1], same[2], 2) < 0.05
+        is_alarm = p_value(same[0], same[1], same[2], classes) < 0.05
         found.append([*(e.low <= truth <= e.high for e, truth in pairs), is_alarm])
     return np.mean(found, axis=0)
 
 
 def measure() -> Iterator[list[object]]:
-    for size in _SIZES:
-        settings = itertools.product(_URGENT_SHARES, _ACCURACIES)
-        rates = 100 * np.array([coverage(*setting, size, _SAMPLES) for setting in settings])
-        yield [size, *(f"{r.mean():.1f} ({r.min():.0f} to {r.max():.0f})" for r in rates.T)]
+    for classes, size in _CASES:
+        settings = itertools.product(_SKEWS, _ACCURACIES)
+        count = _SAMPLES if classes < 10 else _SAMPLES // 3
+        rates = 100 * np.array([coverage(classes, *setting, size, count) for setting in settings])
+        yield [
+            classes,
+            size,
+            *(f"{r.mean():.0f} ({r.min():.0f} to {r.max():.0f})" for r in rates.T),
+        ]
 
 
 if __name__ == "__main__":
-    titles = ["test messages", "macro-F1", "share missed", "gain", "false differences"]
+    titles = ["labels", "test messages", "macro-F1", "share missed", "gain", "false differences"]
     report.print_table(titles, measure())

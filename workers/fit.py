@@ -2,7 +2,8 @@
 
 from dataclasses import asdict
 
-from django.db.models import Max
+from django.db.models import BigIntegerField, Case, OuterRef, Subquery, When
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from ml_core.active.learning_curve import Curve
@@ -10,13 +11,13 @@ from ml_core.active.loop import Labels, Round
 from ml_core.active.mistakes import likely_mistakes
 from ml_core.classify.decisions import outcomes_of
 from webapp.annotation.leases import replace_queue
-from webapp.annotation.models import Lease
+from webapp.annotation.models import Annotation, Lease
 from webapp.annotation.votes import replace_doubts
 from webapp.jobs.attempts import Attempt
 from webapp.learning import guesses
 from webapp.learning.curve import MIN_TEST_ITEMS, CurvePoint
 from webapp.learning.models import ModelState, ModelVersion
-from webapp.learning.quality import held_out_labels
+from webapp.learning.sampling import held_out_labels
 from webapp.learning.versions import add, prune, suits
 from webapp.projects.models import ASKED, Project
 from webapp.review import weighing
@@ -92,16 +93,17 @@ def _put_in_use(
 def labels_of(project: Project, pool: Pool) -> Labels:
     """Return every label, the oldest first."""
     labelled = project.items.filter(use__in=ASKED, label__gt="")
-    rows = labelled.annotate(given=Max("annotations", default=0)).values_list(
-        "given", "pk", "label", "upload", "is_informants_label"
+    latest = Annotation.objects.filter(item=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    given = Coalesce(Subquery(latest), 0, output_field=BigIntegerField())
+    # Informants' labels are one dataset, and so is what programs post a row at a time.
+    dataset = Case(
+        When(is_informants_label=True, then=-1),
+        When(upload__is_posted=True, then=0),
+        default="upload",
+        output_field=BigIntegerField(),
     )
-    return pool.asked.labels(
-        project.label_set,
-        [
-            (pk, label, None if is_informants else upload)
-            for _, pk, label, upload, is_informants in sorted(rows)
-        ],
-    )
+    rows = sorted(labelled.values_list(given, "pk", "label", dataset))
+    return pool.asked.labels(project.label_set, [row[1:] for row in rows])
 
 
 def _doubts(pool: Pool, latest: Round) -> dict[int, bool]:

@@ -10,7 +10,7 @@ from ml_core import runner
 from ml_core.catalog.method import Input
 from ml_core.data.tables import ReadOptions
 from ml_core.errors import InputError
-from webapp.jobs.attempts import Attempt
+from webapp.jobs.attempts import Attempt, SupersededError, cause_of
 from webapp.methods.models import Ending, Given, Run
 from workers.parts import write_part
 
@@ -23,6 +23,7 @@ class _Log:
 
     def __init__(self, run: Run, attempt: Attempt) -> None:
         self._row, self._attempt = Run.objects.filter(pk=run.pk), attempt
+        self.job = attempt.job
         self._started, self._step = time.monotonic(), ("", 0)
         self._lines = run.log.splitlines()
 
@@ -76,8 +77,10 @@ def _work(run: Run, log: _Log) -> None:
                 run.method, run.result, read_options=options, progress=log, **paths, **run.settings
             )
         run.ending, run.metrics = Ending.DONE, manifest.metrics
-    except InputError as error:
-        run.ending, run.cause = Ending.FAILED, str(error)
+    except SupersededError:
+        raise
+    except Exception as error:
+        run.ending, run.cause = Ending.FAILED, cause_of(log.job, error)
         for path, title in titles.items():
             run.cause = run.cause.replace(path, title)
     log.say(run.cause or "Done")

@@ -6,7 +6,7 @@ from ml_core.active.near_copies import leaks_among
 from ml_core.data.records import Record
 from ml_core.data.writers import delimited_chunks, write_records, write_sentences
 from ml_core.errors import InputError
-from webapp.learning.quality import held_out_labels
+from webapp.learning.sampling import held_out_labels
 from webapp.methods.parts import UNLABELLED, VOTES
 from webapp.projects.models import HELD_OUT, Project, Use
 from webapp.review.exporting import votes_by_item

@@ -19,6 +19,7 @@ from workers.vectors import blocks_after
 
 _PROJECTS_IN_MEMORY = 4
 _ROWS_PER_QUERY = 20_000
+_FEW = 0.02  # of the pool
 
 # An item's id, its label, and the dataset that the label came in.
 LabelRow = tuple[int, str, int | None]
@@ -44,11 +45,15 @@ class _Texts:
         self.ids, self.counts = np.concatenate(ids), sparse.vstack(counts, format="csr")
         self.vectors = np.pad(self.vectors, [(0, len(self.ids) - len(self.vectors)), (0, 0)])
 
-    def add_vectors(self, ids: np.ndarray, vectors: np.ndarray) -> None:
+    def add_vectors(self, ids: np.ndarray, vectors: np.ndarray) -> int:
+        """Return how many are new. A small block comes again when it has grown."""
         if not self.vectors.shape[1]:
             self.vectors = np.zeros((len(self.ids), vectors.shape[1]), dtype=np.float32)
         ours = np.isin(ids, self.ids)
-        self.vectors[self.rows(ids[ours])] = vectors[ours]
+        rows = self.rows(ids[ours])
+        known = np.count_nonzero(self.vectors[rows].any(axis=1))
+        self.vectors[rows] = vectors[ours]
+        return len(rows) - int(known)
 
     def rows(self, ids: Iterable[int]) -> np.ndarray:
         return self.ids.searchsorted(np.fromiter(ids, dtype=np.int64))
@@ -66,10 +71,20 @@ class _Texts:
 
 
 class Pool:
+    """A few new messages are taken in under the old n-gram weights and the old prior.
+
+    Working those out again takes seconds in a large pool, and a stream of messages would keep
+    every label waiting for it.
+    """
+
     def __init__(self) -> None:
         self.asked, self._source = _Texts(ASKED), _Texts([Use.SOURCE])
         self._last_item_id = self._last_block_id = 0
-        self._built_from: tuple[object, ...] = ()
+        self._built_on: tuple[object, ...] = ()
+        self._changes = 0  # rows and vectors that have come since it was built
+        self._weighed = -1  # how many rows the n-gram weights were worked out from
+        self._ngrams: sparse.csr_matrix
+        self._is_withheld: np.ndarray
         self.loop: Loop
         self.curve: LearningCurve
         self.basis: list[str] = []
@@ -79,48 +94,76 @@ class Pool:
 
     def catch_up(self, project: Project) -> None:
         """Take in what has been imported and encoded since the last refit."""
-        if project.last_item_id > self._last_item_id:
-            self._add_items(project)
-        for block_id, ids, vectors in blocks_after(project, self._last_block_id):
-            if ids.max() > self._last_item_id:
-                break  # of an import that has only just ended; its own refit is waiting
-            self.asked.add_vectors(ids, vectors)
-            self._source.add_vectors(ids, vectors)
-            self._last_block_id = block_id
-        imports = project.uploads.exclude(imported_at=None).count()
-        state = (self._last_item_id, self._last_block_id, imports, project.label_set)
-        if state != self._built_from:
-            self._build_loop(project)
-            self._built_from = state
+        changes = self._add_items(project) + self._add_vectors(project)
+        self._changes += changes
+        sources = project.uploads.filter(is_source=True).exclude(imported_at=None).count()
+        encoded = self.asked.vectors.shape[1], self._source.vectors.any(axis=1).sum()
+        footing = (
+            project.label_set,
+            self.held_out.tobytes(),
+            sources,
+            len(self._source.ids),
+            encoded,
+        )
+        if footing != self._built_on or self._changes > _FEW * len(self.asked.ids):
+            self._build(project)
+            self._built_on, self._changes = footing, 0
+        elif changes:
+            self._extend()
 
-    def _add_items(self, project: Project) -> None:
+    def _add_items(self, project: Project) -> int:
+        if project.last_item_id <= self._last_item_id:
+            return 0
+        before = len(self.asked.ids)
         for texts in self.asked, self._source:
             texts.add_new(project, self._last_item_id)
         self._last_item_id = project.last_item_id
-        self.idf = inverse_frequencies(self.asked.counts)
-        self._ngrams = weigh(self.asked.counts, self.idf)
-        self._source_ngrams = weigh(self._source.counts, self.idf)
         held_out = project.items.filter(use__in=HELD_OUT).values_list("pk", flat=True)
-        rows = self.held_out = self.asked.rows(held_out.order_by("pk"))
-        self._withheld = np.union1d(
-            rows, np.flatnonzero(near_copies(self._ngrams, self._ngrams[rows]))
-        )
-        self._source_leaks = near_copies(self._source_ngrams, self._ngrams[rows])
+        self.held_out = np.sort(self.asked.rows(held_out))
+        return len(self.asked.ids) - before
 
-    def _build_loop(self, project: Project) -> None:
-        label_set = project.label_set
-        labelled = project.items.filter(use=Use.SOURCE).values_list("pk", "label", "upload")
-        labels = self._source.labels(label_set, list(labelled))
-        rows = np.array([row for row in labels if not self._source_leaks[row]], dtype=int)
-        source = Examples(
-            Features.of(self._source_ngrams, self._source.vectors)[rows],
-            link_for(label_set).targets([labels[row] for row in rows]),
-        )
+    def _add_vectors(self, project: Project) -> int:
+        added = 0
+        for block_id, ids, vectors in blocks_after(project, self._last_block_id):
+            if ids.max() > self._last_item_id:
+                break  # of an import that has only just ended; its own refit is waiting
+            added += self.asked.add_vectors(ids, vectors)
+            self._source.add_vectors(ids, vectors)
+            self._last_block_id = block_id
+        return added
+
+    def _build(self, project: Project) -> None:
+        label_set, counts = project.label_set, self.asked.counts
+        if self._weighed != counts.shape[0]:
+            self.idf, self._weighed = inverse_frequencies(counts), counts.shape[0]
+            self._ngrams = weigh(counts, self.idf)
+            self._is_withheld = near_copies(self._ngrams, self._ngrams[self.held_out])
+            self._is_withheld[self.held_out] = True
+        source = self._examples(project)
         features = Features.of(self._ngrams, self.asked.vectors)
         starter = starter_for(label_set, project.encoder) if features.encoded.any() else None
-        self.loop = Loop(label_set, features, source, starter, self._withheld, seed=project.pk)
+        withheld = np.flatnonzero(self._is_withheld)
+        self.loop = Loop(label_set, features, source, starter, withheld, seed=project.pk)
         self.curve, self.source_count = LearningCurve(self.loop), len(source)
         self.basis = [name for name, used in [("starter", starter), ("source", source)] if used]
+
+    def _examples(self, project: Project) -> Examples:
+        labelled = project.items.filter(use=Use.SOURCE).values_list("pk", "label", "upload")
+        labels = self._source.labels(project.label_set, list(labelled))
+        ngrams = weigh(self._source.counts, self.idf)
+        leaks = near_copies(ngrams, self._ngrams[self.held_out])
+        rows = np.array([row for row in labels if not leaks[row]], dtype=int)
+        return Examples(
+            Features.of(ngrams, self._source.vectors)[rows],
+            link_for(project.label_set).targets([labels[row] for row in rows]),
+        )
+
+    def _extend(self) -> None:
+        if (new := weigh(self.asked.counts[self._ngrams.shape[0] :], self.idf)).shape[0]:
+            leaks = near_copies(new, self._ngrams[self.held_out])
+            self._is_withheld = np.concatenate([self._is_withheld, leaks])
+            self._ngrams = sparse.vstack([self._ngrams, new], format="csr")
+        self.loop.learner.move_to(Features.of(self._ngrams, self.asked.vectors), ~self._is_withheld)
 
 
 _pools: dict[int, tuple[object, Pool]] = {}  # the longest unused first

@@ -8,6 +8,7 @@ import numpy as np
 from ml_core.catalog.encoders import NO_ENCODER
 from ml_core.classify.features import count_ngrams
 from ml_core.classify.stored import StoredClassifier
+from ml_core.errors import InputError
 from webapp.jobs import attempts
 from webapp.jobs.attempts import Attempt
 from webapp.jobs.models import Job, Kind, State
@@ -65,9 +66,13 @@ def _score(attempt: Attempt, version: ModelVersion, texts: dict[int, str]) -> No
 def run_try(attempt: Attempt) -> None:
     trials = attempt.job.project.trials.filter(pk=attempt.job.subject, answers__isnull=True)
     for trial in trials:
+        with attempt.saving():
+            trials.update(texts=[])  # whatever comes of them
+        if not trial.texts:
+            raise InputError("Its texts are gone. Send them again.")
         outcomes, _ = _read(trial.version, trial.texts)
         with attempt.saving():
-            trials.update(answers=outcomes.tolist(), texts=[])
+            trials.update(answers=outcomes.tolist())
 
 
 def _read(version: ModelVersion, texts: list[str]) -> tuple[np.ndarray, np.ndarray | None]:

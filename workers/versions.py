@@ -17,7 +17,7 @@ from webapp.config import sql
 from webapp.learning import guesses
 from webapp.learning.models import Guess, ModelVersion
 from webapp.projects.models import Project
-from webapp.triage.lists import MOST_GUESSED
+from webapp.triage.lists import MOST_GUESSED, handled
 from workers.pool import Pool
 
 
@@ -76,7 +76,7 @@ def outcomes_by(version: ModelVersion, pool: Pool) -> np.ndarray:
 def head_of(project: Project, pool: Pool, labels: Labels, outcomes: np.ndarray) -> dict[int, float]:
     """Return the likeliest of the messages that nobody has judged or handled."""
     ids, chances = pool.asked.ids, outcomes[:, -1]
-    is_open = ~np.isin(ids, list(project.handlings.values_list("item", flat=True)))
+    is_open = ~np.isin(ids, list(handled(project)))
     is_open[np.fromiter(labels, dtype=int)] = False
     rows = np.flatnonzero(is_open)
     rows = rows[(-chances[rows]).argpartition(min(MOST_GUESSED, len(rows)) - 1)[:MOST_GUESSED]]

@@ -45,6 +45,11 @@ class Learner:
         self._prior_logits = self.prior.logits(pool) if self.prior else None
         self._centre = pool.centre()
 
+    def move_to(self, pool: Features, usable: np.ndarray) -> None:
+        """Go on with a pool that has grown a little. The prior and the centre stay as they are."""
+        self.pool, self.usable = pool, usable
+        self._prior_logits = self.prior.logits(pool) if self.prior else None
+
     def fit(self, rows: np.ndarray, spans: Sequence[range]) -> Fit | None:
         """Learn from labelled rows. None until there is a prior, or two different labels."""
         features, targets = self.pool[rows], self.link.targets(spans)

@@ -96,7 +96,10 @@ class Cumulative:
         return np.nansum(losses), np.nan_to_num(expit(logits) - targets)
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        above = np.minimum.accumulate(expit(logits), axis=1)
+        # Cuts that cross give way to the middle one. For urgency, every label speaks to that.
+        above, middle = expit(logits), (logits.shape[1] - 1) // 2
+        above[:, middle:] = np.minimum.accumulate(above[:, middle:], axis=1)
+        above[:, middle::-1] = np.maximum.accumulate(above[:, middle::-1], axis=1)
         return -np.diff(above, axis=1, prepend=1, append=0)
 
     def soft_targets(self, logits: np.ndarray) -> np.ndarray:

@@ -52,11 +52,6 @@ def majority_of_any(labels: Sequence[str]) -> str:
     return majority(labels, [*order, *BY_URGENCY]) if labels else ""
 
 
-def is_two_level(labels: Iterable[str]) -> bool:
-    """Say whether these labels only tell urgent from not urgent."""
-    return set(labels) == set(BINARY_URGENCY)
-
-
 @dataclass(frozen=True)
 class LabelSet:
     """The classes of a model. Ordered ones run from lowest to highest."""
@@ -108,13 +103,13 @@ class LabelSet:
     def spans(self, labels: Sequence[str]) -> list[range]:
         """Return the classes that each label of one dataset may stand for.
 
-        `urgent` stands for the top two levels. In two-level data, `not_urgent` stands for the
-        other two. This is what lets both kinds of data train one model.
+        `urgent` stands for the top two levels. Beside it, `not_urgent` may stand for either of
+        the other two. This is what lets both kinds of data train one model.
         """
         meanings = {name: range(index, index + 1) for index, name in enumerate(self.names)}
         if self.is_urgency:
             meanings[URGENT] = range(2, 4)
-            meanings[NOT_URGENT] = range(2 if is_two_level(labels) else 1)
+            meanings[NOT_URGENT] = range(2 if URGENT in labels else 1)
         return [meanings[label] for label in labels]
 
 

@@ -67,6 +67,10 @@ def fingerprint(text: str) -> int:
     return digest(" ".join(_WORD_OR_PICTURE.findall(folded) + places) or text)
 
 
+def is_retweet(text: str) -> bool:
+    return bool(_RETWEET_MARK.match(text))
+
+
 def digest(text: str) -> int:
     """Hash text to a signed 64-bit number that is the same on every machine."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -30,11 +30,18 @@ def macro_f1(confusion: np.ndarray) -> Estimate:
     Unlike a plain bootstrap, it stays wide when a few items are all right.
     """
     occurs = confusion.sum(axis=0) + confusion.sum(axis=1) > 0
-    # One imagined item for each true class, spread over its row: Jeffreys' prior for two classes.
-    posterior = confusion + 1 / len(confusion)
-    draws = np.random.default_rng(0).gamma(posterior, size=(_DRAWS, *confusion.shape))
-    value = float(_mean_f1(confusion, occurs))
-    return _estimate(value, _mean_f1(draws, occurs), int(confusion.sum()))
+    confusion, classes = confusion[occurs][:, occurs], int(occurs.sum())
+    # One imagined item for each class, half right and half wrong: Jeffreys' prior for two classes.
+    posterior = confusion + np.where(np.eye(classes), 1 / 2, 1 / 2 / max(1, classes - 1))
+    random = np.random.default_rng(0)
+    draws = _mean_f1(random.gamma(posterior, size=(_DRAWS, classes, classes)))
+    value = float(_mean_f1(confusion))
+    low, high = np.quantile(draws, [0.025, 0.975])
+    if classes > 2:
+        # A class with few items tends to score too low, and the draws repeat that on top of it.
+        bias = max(0, _mean_f1(posterior) - draws.mean())
+        low, high = low + bias, min(1, high + bias + max(0, value - draws.mean()))
+    return Estimate(value, min(float(low), value), max(float(high), value), int(confusion.sum()))
 
 
 def share(hits: int, count: int) -> Estimate:
@@ -62,7 +69,9 @@ def gain(true: np.ndarray, before: np.ndarray, after: np.ndarray, classes: int) 
     draws = np.random.default_rng(0).gamma(shapes, size=(_DRAWS, len(shapes)))
     occurs = np.isin(right, cells)
     value = float(_difference(cells, counts, occurs))
-    return _estimate(value, _difference(np.hstack([cells, imagined]), draws, occurs), len(true))
+    differences = _difference(np.hstack([cells, imagined]), draws, occurs)
+    low, high = np.quantile(differences, [0.025, 0.975]).tolist()
+    return Estimate(value, min(low, value), max(high, value), len(true))
 
 
 def p_value(true: np.ndarray, before: np.ndarray, after: np.ndarray, classes: int) -> float:
@@ -91,12 +100,7 @@ def _difference(cells: np.ndarray, weights: np.ndarray, occurs: np.ndarray) -> n
     return after - before
 
 
-def _estimate(value: float, draws: np.ndarray, count: int) -> Estimate:
-    low, high = np.quantile(draws, [0.025, 0.975]).tolist()
-    return Estimate(value, min(low, value), max(high, value), count)
-
-
-def _mean_f1(matrices: np.ndarray, occurs: np.ndarray) -> np.ndarray:
+def _mean_f1(matrices: np.ndarray) -> np.ndarray:
     hits = np.diagonal(matrices, axis1=-2, axis2=-1)
     mentions = matrices.sum(axis=-1) + matrices.sum(axis=-2)
-    return (2 * hits[..., occurs] / mentions[..., occurs]).mean(axis=-1)
+    return (2 * hits / np.maximum(mentions, 1e-12)).mean(axis=-1)

@@ -3,12 +3,13 @@ from django.urls import reverse
 
 from ml_core.catalog.strategies import STRATEGIES
 from ml_core.data.records import Record
+from ml_core.data.text import fingerprint
 from tests.invented import as_csv, is_urgent, messages
 from tests.site import Informant, called_urgent, import_text, run_jobs
 from webapp.jobs.models import Job, Kind
 from webapp.jobs.requests import request_job
 from webapp.learning.guesses import state_of
-from webapp.learning.quality import held_out_labels
+from webapp.learning.sampling import held_out_labels
 from webapp.projects.models import HELD_OUT, Item, Use
 from webapp.triage.lists import guessed
 from workers import encode, vectors
@@ -107,6 +108,18 @@ def test_held_out_items_and_their_near_copies_are_never_trained_on(project):
     run_jobs()
     assert latest(project).basis == []
     assert 100 < latest(project).label_count <= 200 - len(held_out)
+
+
+def test_a_late_near_copy_joins_the_pool_as_it_stands_and_is_not_trained_on(project):
+    import_text(project, as_csv(messages(300)))
+    run_jobs()
+    loop, version = pool_of(project).loop, latest(project)
+    near = (f"{item.text} a" for item in project.items.filter(use=Use.TEST))
+    text = next(text for text in near if fingerprint(text) > 0)  # so not held out itself
+    import_text(project, f"text,label\n{text},urgent\n")
+    run_jobs()
+    assert (pool_of(project).loop, latest(project)) == (loop, version)
+    assert (len(loop.learner.pool), loop.learner.usable[-1]) == (301, False)
 
 
 def test_an_informants_emergency_tops_the_list_and_their_all_clear_leaves_it(project):

@@ -12,7 +12,7 @@ from webapp.jobs.live import publish
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import Membership
-from webapp.triage import confirmations
+from webapp.triage import confirmations, reopening
 
 
 class LabelAnswer(Answer):
@@ -52,6 +52,7 @@ def _record(hand: Hand, answer: LabelAnswer) -> bool:
         return _undo(hand, answer)
     if answer.action == Action.PASS:
         confirmations.decline(member, answer.item)
+        publish(project.pk)
         return True
     if answer.action == Action.LABEL:
         if answer.label not in project.label_set.names:
@@ -70,6 +71,8 @@ def _label(member: Membership, answer: LabelAnswer) -> int | None:
     item, label, time = answer.item, answer.label, answer.milliseconds
     if added := annotate(member, item, answer.token, Action.LABEL, label, milliseconds=time):
         _count(member, item, votes.cast(member, item, added, label))
+        if label in member.project.alarming:
+            reopening.after_a_call(item)
         if answer.confirms:
             confirmations.keep(item, added, answer.translation, answer.place)
     return added

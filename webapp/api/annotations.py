@@ -13,6 +13,7 @@ from webapp.annotation.masking import as_seen_by
 from webapp.annotation.models import Action, Annotation
 from webapp.annotation.views import SIZES
 from webapp.api.requests import (
+    BodyId,
     Id,
     Key,
     Page,
@@ -25,6 +26,7 @@ from webapp.api.requests import (
     paged,
     token_of,
 )
+from webapp.learning.sampling import note_picked
 from webapp.projects.models import Membership
 
 router = Router(tags=["annotations"])
@@ -48,7 +50,7 @@ class AnnotationFilters(Paging):
 
 
 class NewAnnotation(Schema):
-    item: Id
+    item: BodyId
     label: str | None = Field(max_length=100, description="Null skips it.", examples=["not_urgent"])
 
 
@@ -109,6 +111,8 @@ def add_annotations(
 def _record(hand: Hand, annotations: list[NewAnnotation]) -> int:
     member, project, added = hand.member, hand.member.project, 0
     project.lock()
+    held = member.leases.values_list("item", flat=True)
+    note_picked(project, {each.item for each in annotations}.difference(held))
     for place, each in enumerate(annotations):
         action = Action.SKIP if each.label is None else Action.LABEL
         label = project.label_spelled(each.label or "") or ""

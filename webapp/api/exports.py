@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 from ninja.errors import HttpError
+from pydantic import StrictBool
 
 from webapp.api.predictions import ZIP
 from webapp.api.requests import Key, Page, Paging, PathId, answers, as_lead, check, once, paged
@@ -21,10 +22,10 @@ class NewExport(Schema):
 
     format: Format = Field(examples=["csv"])
     content: Content = Content.LABELLED
-    is_binary: bool = False
-    has_predictions: bool = False
-    is_for_publishing: bool = Field(True, description="Masks numbers, addresses and handles.")
-    keeps_columns: bool = Field(False, description="The imported ones, when publishing.")
+    is_binary: StrictBool = False
+    has_predictions: StrictBool = False
+    is_for_publishing: StrictBool = Field(True, description="Masks numbers, addresses and handles.")
+    keeps_columns: StrictBool = Field(False, description="The imported ones, when publishing.")
 
 
 class ExportOut(Schema):

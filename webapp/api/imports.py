@@ -1,4 +1,5 @@
 import hashlib
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from django.http import HttpRequest
@@ -7,10 +8,11 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from ninja.errors import HttpError
 
 from ml_core.data.readers import check_format
+from ml_core.data.records import Record
 from ml_core.data.tables import ReadOptions
-from webapp.api.requests import MAX_PAGE, Key, PathId, answers, as_lead, once
+from webapp.api.requests import MAX_PAGE, Key, PathId, answers, as_lead, in_our_terms, once
 from webapp.jobs.models import Kind
-from webapp.projects import lifecycle
+from webapp.projects import lifecycle, posting
 from webapp.projects.models import Project, Upload
 
 router = Router(tags=["imports"])
@@ -22,6 +24,8 @@ class FileOptions(Schema):
     text_column: Name | None = Field(None, description="Columns are guessed unless they are named.")
     id_column: Name | None = None
     label_column: Name | None = None
+    encoding: Name | None = Field(None, examples=["utf-8"])
+    sheet: Name | None = None
     is_source: bool = Field(False, description="It holds labelled examples from elsewhere.")
 
 
@@ -29,21 +33,40 @@ class ImportOut(Schema):
     id: int
     state: Literal["waiting", "running", "failed", "done"]
     detail: str = Field(description="What was added, how far it has got, or why it failed.")
-    item_ids: list[int] = Field(description=f"Of the first {MAX_PAGE:,} items that it added.")
+    added: int
+    item_ids: list[int | None] = Field(
+        description="In answer to posted items, an id for each in turn, new or not. "
+        f"Otherwise, those of the first {MAX_PAGE:,} that it added."
+    )
 
 
 def _shown(upload: Upload) -> dict[str, Any]:
     if upload.imported_at:
         ids = upload.items.order_by("pk").values_list("pk", flat=True)[:MAX_PAGE]
-        return {"id": upload.pk, "state": "done", "detail": upload.summary, "item_ids": list(ids)}
+        return {
+            "id": upload.pk,
+            "state": "done",
+            "detail": upload.summary,
+            "added": upload.items.count(),
+            "item_ids": list(ids),
+        }
     job = upload.project.jobs.filter(kind=Kind.IMPORT, subject=upload.pk).first()
     state, detail = (job.state, job.cause or job.stage) if job else ("waiting", "")
-    return {"id": upload.pk, "state": state, "detail": detail, "item_ids": []}
+    return {
+        "id": upload.pk,
+        "state": state,
+        "detail": in_our_terms(detail),
+        "added": 0,
+        "item_ids": [],
+    }
 
 
-def outcome_of(project: Project, upload_id: int) -> Status:
+def outcome_of(project: Project, upload_id: int, posted: Sequence[Record] = ()) -> Status:
     upload = get_object_or_404(project.uploads, pk=upload_id)
-    return Status(201 if upload.imported_at else 202, _shown(upload))
+    shown = _shown(upload)
+    if upload.imported_at and posted and not project.is_treebank:
+        shown["item_ids"] = posting.ids_of(project, posted)
+    return Status(201 if upload.imported_at else 202, shown)
 
 
 @router.post(

@@ -1,10 +1,11 @@
-from datetime import date, datetime
-from typing import Any, Literal
+from datetime import datetime
+from typing import Annotated, Any, Literal
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 from ninja.errors import HttpError
+from pydantic import StrictInt
 
 from ml_core.data.records import Record
 from ml_core.data.tables import cell_text
@@ -34,13 +35,16 @@ from webapp.triage.search import MAX_QUERY, SearchForm
 router = Router(tags=["items"])
 
 MAX_ITEMS, MAX_TEXT, MAX_COLUMNS = 1000, 100_000, 100
+Day = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$", json_schema_extra={"format": "date"})]
 
 
 class NewItem(Schema):
     model_config = {"extra": "forbid"}
 
     text: str = Field(max_length=MAX_TEXT, pattern=r"\S", examples=["Nou bezwen dlo"])
-    id: Name | int | None = Field(None, description="Your own. Two rows differ if their ids do.")
+    id: Name | StrictInt | None = Field(
+        None, description="Your own. Two rows differ if their ids do."
+    )
     label: Name | None = None
     meta: dict[Name, str | int | float | bool | None] = Field({}, max_length=MAX_COLUMNS)
 
@@ -83,8 +87,8 @@ class Filters(Paging):
     external_id: str = Field("", pattern=r"^[^\x00]*$")
     label: str = Field("", description="A label, or `:none`, `:any` or `:urgent`.")
     informant: str = Field("", description="The name of someone who labelled it.")
-    since: date | None = Field(None, description="The first day of arrival, in UTC.")
-    until: date | None = None
+    since: Day | None = Field(None, description="The first day of arrival, in UTC.")
+    until: Day | None = None
     column: str = ""
     value: str = Field(
         "", max_length=MAX_QUERY, description="A star at its end stands for any letters."
@@ -128,7 +132,9 @@ def _shown(member: Membership, row: Row) -> dict[str, Any]:
         "split": original.use,
         "prediction": row.said and prediction_of(row.said, row.is_alert),
         "awaits_confirmation": row.is_awaited,
-        "handled": handling and {"by": str(handling.author), "at": handling.created_at},
+        "handled": {"by": str(handling.author), "at": handling.created_at}
+        if handling and row.is_handled
+        else None,
     }
 
 
@@ -145,11 +151,12 @@ def _original(member: Membership, item_id: int) -> Item:
 def list_items(request: HttpRequest, project_id: PathId, filters: Query[Filters]) -> Any:
     """The oldest first. To follow a project, ask again with the last id as `after`."""
     member = as_lead(request, project_id)
+    if unknown := request.GET.keys() - Filters.model_fields.keys():
+        raise HttpError(422, f"{min(unknown)}: use one of {', '.join(Filters.model_fields)}.")
     people = dict(member.project.memberships.values_list("user__username", "pk"))
-    asked = filters.dict() | {
-        "informant": people.get(filters.informant, filters.informant and "nobody")
-    }
-    form = SearchForm(member.project, asked)
+    if filters.informant and filters.informant not in people:
+        raise HttpError(422, "informant: nobody in this project has that name.")
+    form = SearchForm(member.project, filters.dict() | {"informant": people.get(filters.informant)})
     check(form)
     found = form.matches().only("pk")
     found = found.filter(external_id=filters.external_id) if filters.external_id else found
@@ -157,8 +164,8 @@ def list_items(request: HttpRequest, project_id: PathId, filters: Query[Filters]
 
 
 def _record(item: NewItem) -> Record:
-    cells = {name: cell_text(value) for name, value in item.meta.items()}
-    return Record(item.text, None if item.id is None else str(item.id), item.label, cells)
+    cells = {name: text for name, value in item.meta.items() if (text := cell_text(value))}
+    return Record(cell_text(item.text), cell_text(item.id) or None, item.label, cells)
 
 
 @router.post(
@@ -171,7 +178,7 @@ def add_items(request: HttpRequest, project_id: PathId, new: NewItems, key: Key 
     """
     project, records = as_lead(request, project_id).project, list(map(_record, new.items))
     made = once(request, key, new.model_dump_json(), lambda: posting.post(project, records).pk)
-    return outcome_of(project, made)
+    return outcome_of(project, made, records)
 
 
 @router.get("/projects/{project_id}/triage", response=answers({200: Page[ItemOut]}))

@@ -8,11 +8,12 @@ from ninja import Field, Query, Router, Schema, Status
 from ninja.errors import HttpError
 
 from ml_core.data.tables import cell_text
-from webapp.api.requests import Id, Page, Paging, PathId, answers, as_lead, of_messages, paged
+from webapp.api.requests import BodyId, Page, Paging, PathId, answers, as_lead, of_messages, paged
 from webapp.learning import trials
 from webapp.learning.guesses import Guesses, Said, state_of
 from webapp.learning.models import ModelVersion, Trial
-from webapp.learning.quality import Tested, held_out_labels
+from webapp.learning.quality import Tested
+from webapp.learning.sampling import held_out_labels
 from webapp.projects.downloads import folder_download
 from webapp.projects.models import ASKED, Item
 from webapp.triage.lists import threshold_of
@@ -46,7 +47,7 @@ class Texts(Schema):
     texts: list[Annotated[str, Field(max_length=trials.MAX_CHARACTERS)]] = Field(
         min_length=1, max_length=trials.MAX_TEXTS, examples=[["Nou bezwen dlo"]]
     )
-    version: Id | None = Field(None, description="By default, the one in use.")
+    version: BodyId | None = Field(None, description="By default, the one in use.")
 
 
 class TrialOut(Schema):

@@ -4,6 +4,7 @@ from typing import Any, Literal
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 from ninja.errors import HttpError
+from pydantic import StrictBool
 
 from webapp.api.requests import (
     Key,
@@ -30,7 +31,7 @@ class NewProject(Schema):
     labels: list[str] = Field(
         [], max_length=30, description="The most important first. None gives the urgency levels."
     )
-    labels_are_ordered: bool = False
+    labels_are_ordered: StrictBool = False
 
 
 class ProjectOut(Schema):

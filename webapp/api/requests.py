@@ -1,5 +1,6 @@
 """What every operation does with its request: who may, which page, and only once."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Annotated, Any, Generic, TypeVar
@@ -23,6 +24,7 @@ _LARGEST_ID = 2**53  # beyond it, JSON's numbers are not exact everywhere
 
 T = TypeVar("T")
 Id = Annotated[int, Field(ge=0, le=_LARGEST_ID)]
+BodyId = Annotated[Id, Field(strict=True)]
 PathId = Annotated[int, Path(ge=0, le=_LARGEST_ID)]
 Key = Annotated[
     str,
@@ -94,6 +96,11 @@ def check(form: forms.BaseForm) -> None:
     if not form.is_valid():
         problems = (f"{name}: {' '.join(map(str, said))}" for name, said in form.errors.items())
         raise HttpError(422, " ".join(problems))
+
+
+def in_our_terms(message: str) -> str:
+    """The readers name their options as the command line does."""
+    return re.sub(r"\(--([a-z-]+)\)", lambda flag: f"(`{flag[1].replace('-', '_')}`)", message)
 
 
 def once(request: HttpRequest, key: str, content: str, make: Callable[[], int]) -> int:

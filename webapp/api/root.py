@@ -1,16 +1,22 @@
 """The API as a whole: its routers, its description, and one shape for every refusal."""
 
+import json
+from typing import Any
+
 from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
+from ninja.parser import Parser
 from ninja.security import HttpBearer
 from ninja.throttling import AuthRateThrottle
 
+from ml_core.data.tables import cell_text
 from ml_core.errors import InputError
 from webapp.api import annotations, exports, imports, items, jobs, predictions, projects
 from webapp.api.models import Token
-from webapp.api.requests import MAX_PAGE, token_of
+from webapp.api.requests import MAX_PAGE, in_our_terms, token_of
 from webapp.learning.trials import MAX_TEXTS
 
 REQUESTS_A_MINUTE = 3000
@@ -35,6 +41,12 @@ class BearerToken(HttpBearer):
         return token_of(request)
 
 
+class _Parser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        """A gateway may cut a message in the middle of an emoji, and it must still come in."""
+        return json.loads(cell_text(json.dumps(json.loads(request.body), ensure_ascii=False)))
+
+
 api = NinjaAPI(
     title="Dragoman",
     version="1",
@@ -42,7 +54,9 @@ api = NinjaAPI(
     urls_namespace="api",
     auth=BearerToken(),
     throttle=AuthRateThrottle(f"{REQUESTS_A_MINUTE}/m"),
+    parser=_Parser(),
     docs_url=None,
+    docs_decorator=login_not_required,  # for the description
 )
 for module in projects, items, imports, annotations, predictions, jobs, exports:
     api.add_router("", module.router)
@@ -59,7 +73,7 @@ def _not_found(request: HttpRequest, error: Exception) -> HttpResponse:
 
 @api.exception_handler(InputError)
 def _bad_input(request: HttpRequest, error: Exception) -> HttpResponse:
-    return _refusal(request, 422, str(error))
+    return _refusal(request, 422, in_our_terms(str(error)))
 
 
 @api.exception_handler(ValidationError)

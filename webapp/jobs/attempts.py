@@ -67,6 +67,14 @@ def claim(job_id: int, worker: str) -> Attempt | None:
         return None
 
 
+def cause_of(job: Job, error: Exception) -> str:
+    """Return what to tell the lead. A fault of our own is logged too."""
+    if isinstance(error, InputError):
+        return str(error)
+    logger.error("Job %s (%s) failed", job.pk, job.kind, exc_info=error)
+    return f"{type(error).__name__}: {error}"[:1000]
+
+
 def run(job_id: int, worker: str, handle: Callable[[Attempt], None]) -> None:
     attempt = claim(job_id, worker)
     if not attempt:
@@ -80,10 +88,7 @@ def run(job_id: int, worker: str, handle: Callable[[Attempt], None]) -> None:
             siblings.filter(subject=job.subject, state=State.FAILED).delete()
     except SupersededError:
         return
-    except InputError as error:
-        attempt.row.update(state=State.FAILED, cause=str(error))
     except Exception as error:
-        logger.exception("Job %s (%s) failed", job.pk, job.kind)
-        attempt.row.update(state=State.FAILED, cause=f"{type(error).__name__}: {error}"[:1000])
+        attempt.row.update(state=State.FAILED, cause=cause_of(job, error))
     publish(job.project_id)
     send_again(siblings)  # another worker may have turned one away while this one ran

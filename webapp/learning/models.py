@@ -97,11 +97,17 @@ class Guess(models.Model):
     probabilities = models.JSONField(null=True)  # by outcome, for a newcomer alone
 
 
+class Pick(models.Model):
+    """A held-out message that someone chose to have labelled, ahead of the random stream."""
+
+    item = models.OneToOneField("projects.Item", models.CASCADE, primary_key=True)
+
+
 class Trial(models.Model):
     """Texts typed by hand, on their way to the worker that holds the encoder and back."""
 
     project = models.ForeignKey("projects.Project", models.CASCADE, related_name="trials")
     version = models.ForeignKey(ModelVersion, models.CASCADE, "+")
     created_at = models.DateTimeField(auto_now_add=True)
-    texts = models.JSONField()  # emptied once they are answered
+    texts = models.JSONField()  # emptied once a worker has them
     answers = models.JSONField(null=True)  # for each text, the probability of each outcome

@@ -12,7 +12,8 @@ from webapp.jobs.models import QUEUES, Kind, State
 from webapp.jobs.recovery import unserved_queues
 from webapp.learning import curve
 from webapp.learning.guesses import state_of
-from webapp.learning.quality import Tested, held_out_labels
+from webapp.learning.quality import Tested
+from webapp.learning.sampling import held_out_labels
 from webapp.projects.held_out import ONE_IN
 from webapp.projects.models import Admission, Item, Project, ProjectKind, Use
 from webapp.triage import lists

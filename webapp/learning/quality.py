@@ -6,36 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Exists, Max, OuterRef, Q
 
 from ml_core.classify.decisions import decide
 from ml_core.data.labels import BINARY_URGENCY, is_urgent
 from ml_core.data.text import searchable
 from ml_core.metrics import classification
 from ml_core.metrics.classification import Estimate
-from webapp.annotation.models import Action, Annotation
 from webapp.learning.curve import MIN_TEST_ITEMS
 from webapp.learning.guesses import unpacked
 from webapp.learning.models import ModelVersion
-from webapp.projects.models import HELD_OUT, Project, Use
+from webapp.projects.models import Use
 
 _GROUPS_SHOWN = 30
-
-
-def held_out_labels(project: Project, uses: Sequence[str] = (Use.TEST,)) -> dict[int, str]:
-    """Return the labels that are a random sample, in order of id.
-
-    A message that was labelled for topping the list would flatter the model. It counts once the
-    random stream, which goes by fingerprint, has passed it.
-    """
-    items = project.items.filter(use__in=HELD_OUT)
-    labelled = items.filter(label__gt="")
-    is_labelled = Exists(Annotation.objects.filter(item=OuterRef("pk"), action=Action.LABEL))
-    is_picked = Q(confirmation__was_unread=True) | (Q(is_informants_label=True) & ~is_labelled)
-    if items.filter(label="").exists():
-        reached = labelled.exclude(is_picked).aggregate(last=Max("fingerprint", default=-(2**63)))
-        labelled = labelled.exclude(is_picked & Q(fingerprint__gt=reached["last"]))
-    return dict(labelled.filter(use__in=uses).order_by("pk").values_list("pk", "label"))
+_FEWEST_A_CLASS = 5
 
 
 @dataclass(frozen=True)
@@ -70,6 +53,10 @@ class Tested:
     @property
     def classes(self) -> int:
         return self.outcomes.shape[1]
+
+    @property
+    def is_thin(self) -> bool:
+        return len(self) < _FEWEST_A_CLASS * self.classes
 
     @property
     def is_sought(self) -> np.ndarray:

@@ -14,6 +14,7 @@ from webapp.learning import charts, panels, quality, trials, versions
 from webapp.learning.guesses import state_of
 from webapp.learning.models import ModelVersion
 from webapp.learning.quality import Tested
+from webapp.learning.sampling import held_out_labels
 from webapp.projects.access import View
 from webapp.projects.downloads import folder_download
 from webapp.projects.models import Membership, Project
@@ -48,7 +49,7 @@ def model(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def _show(request: HttpRequest, member: Membership, version: ModelVersion) -> HttpResponse:
-    project, labels = member.project, quality.held_out_labels(member.project)
+    project, labels = member.project, held_out_labels(member.project)
     project.versions.filter(pk=version.pk).update(looked_at=timezone.now())
     tested, column = Tested.of(version, labels), request.GET.get("column", "")
     titles = project.titles
@@ -107,7 +108,7 @@ def compare(request: HttpRequest, member: Membership, version: ModelVersion) -> 
     if not (other := project.versions.filter(number=number if number.isdecimal() else 0).first()):
         messages.info(request, "That version is not kept. Choose another.")
         return redirect("version", project.pk, version.number)
-    labels, pair = quality.held_out_labels(project), (version, other)
+    labels, pair = held_out_labels(project), (version, other)
     older, newer = sorted(pair, key=lambda each: each.number)
     found = quality.compare(Tested.of(older, labels), Tested.of(newer, labels))
     context: dict[str, Any] = {

@@ -51,6 +51,20 @@ class Run(models.Model):
         return f"Run {self.pk} of {self.method}"
 
     @property
+    def scores(self) -> list[tuple[str, str]]:
+        """Its metrics in words. Whole numbers are counts, and the rest are shares."""
+        found, shown = self.metrics, []
+        for name in sorted(name for name in found if not name.endswith(("_low", "_high"))):
+            words = (
+                f"{found[name]:,}" if isinstance(found[name], int) else f"{100 * found[name]:.1f}"
+            )
+            if f"{name}_low" in found:
+                low, high = (100 * found[f"{name}_{end}"] for end in ("low", "high"))
+                words += f" (95% interval {low:.0f} to {high:.0f})"
+            shown.append((name.replace("_", " "), words))
+        return shown
+
+    @property
     def path(self) -> Path:
         return Path(default_storage.path(f"runs/{self.folder}"))
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from ml_core.catalog.method import DATASET
 from ml_core.catalog.methods import METHODS
 from ml_core.errors import InputError
-from webapp.jobs.models import QUEUES, Kind, State
+from webapp.jobs.models import QUEUES, Job, Kind, State
 from webapp.jobs.recovery import unserved_queues
 from webapp.methods import adoption, runs
 from webapp.methods.forms import MethodForm
@@ -49,6 +49,8 @@ def run(request: HttpRequest, member: Membership, run_id: int) -> HttpResponse:
         found.ending, found.cause = Ending.FAILED, job.cause
     context: dict[str, Any] = {"member": member, "run": found, "job": job}
     context["is_stalled"] = QUEUES[Kind.RUN] in unserved_queues()
+    kinds = [kind for kind, queue in QUEUES.items() if queue == QUEUES[Kind.RUN]]
+    context["ahead"] = Job.objects.filter(kind__in=kinds, state=State.RUNNING).first()
     if found.ending == Ending.DONE:
         context["projects"] = _able_to_use(member, found)
         context["takers"] = [
@@ -88,6 +90,8 @@ def _act(request: HttpRequest, member: Membership, run: Run) -> HttpResponse:
         except InputError as error:
             messages.error(request, f"This project cannot use it. {error}")
         else:
-            messages.success(request, f"{run.title} is now this project’s model.")
+            messages.success(
+                request, f"{run.title} is now this project’s model. See how it scores."
+            )
             return redirect("overview", project.pk)
     return redirect("run", member.project_id, run.pk)

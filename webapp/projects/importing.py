@@ -17,12 +17,12 @@ from webapp.annotation.labels import label_from_files
 from webapp.annotation.models import Action, Annotation
 from webapp.config import sql
 from webapp.jobs.attempts import Attempt
-from webapp.projects.exporting import ADDED_COLUMNS, LABEL_COLUMNS
+from webapp.projects.exporting import LABEL_COLUMNS
 from webapp.projects.folding import folded
 from webapp.projects.label_files import labels_by_row_key
 from webapp.projects.lifecycle import complete_import, reader_for
 from webapp.projects.models import ASKED, Item, Project, Upload, Use
-from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items
+from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items, identity_of
 from webapp.projects.search_keys import search_key_of
 
 _ROWS_PER_BATCH = 4000
@@ -72,7 +72,7 @@ class MessageImport:
                 yield record
 
     def _add(self, batch: list[Record]) -> None:
-        keys = self.row_keys.of(map(self._identity, batch))
+        keys = self.row_keys.of(identity_of(record, self.upload.is_source) for record in batch)
         present = {key for (key,) in find_items(self.project, "row_key", "row_key", keys)}
         fresh = {key: record for key, record in zip(keys, batch, strict=True) if key not in present}
         rows = self._item_rows(fresh)
@@ -93,11 +93,6 @@ class MessageImport:
         while batch := dict(islice(entries, _ROWS_PER_BATCH)):
             with self.attempt.saving():
                 self._annotate(batch)
-
-    def _identity(self, record: Record) -> str:
-        others = (value for name, value in record.meta.items() if name not in ADDED_COLUMNS)
-        details = record.id or "\0".join(sorted(others))
-        return f"{self.upload.is_source}\0{record.text}\0{details}"
 
     def _item_rows(self, fresh: dict[int, Record]) -> list[tuple[object, ...]]:
         prints = [fingerprint(record.text) for record in fresh.values()]

@@ -19,6 +19,7 @@ from webapp.jobs.requests import request_job
 from webapp.learning.versions import retire_if_unsuited
 from webapp.projects.held_out import reserve_for_evaluation
 from webapp.projects.models import ASKED, Project, Role, Upload, Use
+from webapp.triage import reopening
 
 
 @transaction.atomic
@@ -88,6 +89,8 @@ def complete_import(upload: Upload, added: Counter[str], summary: str) -> None:
         copy_count=F("copy_count") + added[Use.COPY],
         source_count=F("source_count") + added[Use.SOURCE],
     )
+    if added[Use.COPY]:
+        reopening.after_copies(upload)
     if added[Use.TRAIN] and not project.is_treebank:
         request_job(project.pk, Kind.SCORE)
     request_learning(project)

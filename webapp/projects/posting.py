@@ -1,5 +1,7 @@
 """Importing a few records that a program has posted, without waiting for a worker."""
 
+from collections.abc import Sequence
+
 from django.core.files.base import ContentFile
 from django.db import transaction
 
@@ -12,6 +14,7 @@ from webapp.jobs.models import Kind, State
 from webapp.projects import lifecycle
 from webapp.projects.import_job import run_import
 from webapp.projects.models import Project, Upload
+from webapp.projects.rows import RowKeys, find_items, identity_of
 
 _NAME = "posted.jsonl"
 
@@ -36,3 +39,9 @@ def post(project: Project, records: list[Record]) -> Upload:
             upload.file.delete(save=False)
             raise InputError(failed.cause)
     return upload
+
+
+def ids_of(project: Project, records: Sequence[Record]) -> list[int | None]:
+    """Return each record's item, or None if it has none."""
+    keys = RowKeys().of(map(identity_of, records))
+    return list(map(dict(find_items(project, "row_key, id", "row_key", keys)).get, keys))

@@ -14,6 +14,8 @@ _VALUES = {
     **dict.fromkeys(("id", "row_key", "fingerprint", "item_id", "undoes_id"), _ROWS),
     **dict.fromkeys(("author_id", "member_id"), 1000),
 }
+# This index seems to narrow by `id <= last_item_id`, which holds for nearly every row.
+_LAST_RESORTS = {"items_in_order": f"{_ROWS} {_ROWS} 1"}
 
 
 def assume_large_projects() -> None:
@@ -27,7 +29,8 @@ def assume_large_projects() -> None:
             indexes = cursor.execute("SELECT name FROM pragma_index_list(%s)", [table]).fetchall()
             for (index,) in indexes:
                 cursor.execute("SELECT name FROM pragma_index_info(%s)", [index])
-                statistics = [table, index, _rows_matched([name for (name,) in cursor.fetchall()])]
+                matched = _rows_matched([name for (name,) in cursor.fetchall()])
+                statistics = [table, index, _LAST_RESORTS.get(index, matched)]
                 cursor.execute("INSERT INTO sqlite_stat1 VALUES (%s, %s, %s)", statistics)
         cursor.execute("ANALYZE sqlite_schema")  # reads it again
 

@@ -5,14 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from ml_core.data.records import Record
 from ml_core.data.text import digest
 from webapp.config import sql
+from webapp.projects.exporting import ADDED_COLUMNS
 from webapp.projects.models import Project
 
 ITEM_FIELDS = (
     "project_id", "upload_id", "external_id", "text", "meta", "row_key", "fingerprint", "use",
     "label", "is_informants_label", "search_key",
 )  # fmt: skip
+
+
+def identity_of(record: Record, is_source: bool = False) -> str:
+    others = (value for name, value in record.meta.items() if name not in ADDED_COLUMNS)
+    details = record.id or "\0".join(sorted(others))
+    return f"{is_source}\0{record.text}\0{details}"
 
 
 class RowKeys:

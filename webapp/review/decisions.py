@@ -8,16 +8,21 @@ from webapp.annotation.votes import decided
 from webapp.jobs.live import publish
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
+from webapp.learning.sampling import note_picked
 from webapp.projects.models import Item, Membership
 from webapp.review.kinds import rules_of
 from webapp.treebank.models import Revision, Tree
 from webapp.treebank.storing import could_stand_for, put_in_force
+from webapp.triage import reopening
 
 
 @transaction.atomic
 def decide_label(member: Membership, item: Item, token: str, label: str, note: str) -> None:
     member.project.lock()
+    note_picked(member.project, [item.pk])
     if annotate(member, item.pk, token, Action.DECIDE, label, note=note):
+        if label in member.project.alarming:
+            reopening.after_a_call(item.pk)
         _conclude(member, item, Kind.FIT)
 
 

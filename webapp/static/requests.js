@@ -3,6 +3,7 @@
 import { element } from "./html.js";
 
 const ASK_AGAIN_MS = 15_000;
+const LATER_MS = 60_000;
 
 // Returns the function that shows one.
 export function takeRequests(hand) {
@@ -16,7 +17,7 @@ export function takeRequests(hand) {
     hand.drop(item);
     hand.say(item, { action: "label", confirms: true, ...Object.fromEntries(new FormData(form)) });
   });
-  dialog.addEventListener("cancel", () => seen.delete(item.number)); // Escape means later
+  dialog.addEventListener("cancel", () => setTimeout((number) => seen.delete(number), LATER_MS, item.number)); // by Escape
   setInterval(() => dialog.open || hand.askForNews(), ASK_AGAIN_MS);
 
   return (request) => {

@@ -4,7 +4,11 @@ import { element } from "./html.js";
 import { Shelf } from "./storage.js";
 
 // No message's text, since a notification shows on a locked screen too.
-const NEWS = { call: "A message has been called urgent.", alert: "A new message looks urgent to the model." };
+const NEWS = {
+  call: "A message has been called urgent.",
+  alert: "A new message looks urgent to the model.",
+  reopened: "A handled message is open again.",
+};
 
 const button = element("notify");
 const wishes = new Shelf("notify");

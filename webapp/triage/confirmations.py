@@ -16,14 +16,20 @@ from webapp.triage.models import Confirmation, Translation
 
 HELD_FOR = timedelta(minutes=3)
 MAX_TRANSLATION, MAX_PLACE = 2000, 300
-# What they hold already, then a lead's own requests, and the oldest first.
-_NEXT = """SELECT asked.id, item.id, item.text, COALESCE(holder_id, 0) = %(member)s AS is_theirs
+_LEFT_TO_OTHERS_FOR = timedelta(minutes=1)
+_VOTED = "EXISTS (SELECT 1 FROM annotation_vote WHERE item_id = item.id AND member_id = {})"
+# What they hold already, then a lead's own requests, and the oldest first. While others are at
+# work, the person who labelled a message is not the first to be asked to confirm it.
+_NEXT = f"""SELECT asked.id, item.id, item.text, COALESCE(holder_id, 0) = %(member)s AS is_theirs
     FROM triage_confirmation asked JOIN projects_item item ON item.id = asked.item_id
     WHERE asked.project_id = %(project)s AND is_open
       AND (holder_id = %(member)s OR held_until <= %(now)s)
       AND (%(takes_automatic)s OR NOT is_automatic)
       AND NOT EXISTS (SELECT 1 FROM triage_confirmation_declined_by
         WHERE confirmation_id = asked.id AND membership_id = %(member)s)
+      AND (holder_id = %(member)s OR held_until <= %(long_ago)s OR NOT {_VOTED.format("%(member)s")}
+        OR NOT EXISTS (SELECT 1 FROM annotation_lease other WHERE other.project_id = %(project)s
+          AND other.expires_at > %(now)s AND NOT {_VOTED.format("other.member_id")}))
     ORDER BY is_theirs DESC, is_automatic, asked.id LIMIT 1"""
 
 
@@ -31,7 +37,9 @@ def offer(member: Membership, takes_automatic: bool) -> tuple[int, int, str] | N
     """Return a request's id, its item's and the text, having set it aside for this member."""
     now = timezone.now()
     values = {"project": member.project_id, "member": member.pk, "now": now}
-    rows = sql.select(_NEXT, takes_automatic=takes_automatic, **values)
+    rows = sql.select(
+        _NEXT, takes_automatic=takes_automatic, long_ago=now - _LEFT_TO_OTHERS_FOR, **values
+    )
     for pk, item, text, is_theirs in rows if member.is_counted else ():
         if not is_theirs:
             Confirmation.objects.filter(pk=pk).update(holder=member, held_until=now + HELD_FOR)

@@ -6,7 +6,9 @@ from django.utils import timezone
 from webapp.jobs.live import publish
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
+from webapp.learning.sampling import note_picked
 from webapp.projects.models import Item, Membership, Project
+from webapp.review.weighing import alarms
 from webapp.triage import lists
 from webapp.triage.models import Confirmation, Handling
 
@@ -18,9 +20,11 @@ def set_handled(member: Membership, item: Item, is_handled: bool) -> None:
     project = member.project
     project.lock()
     if is_handled:
-        defaults = {"project": project, "author_id": member.user_id}
+        Handling.objects.filter(item=item).exclude(reopened_at=None).delete()
+        was_called = alarms(project, [item.pk]).get(item.pk, item.label) in project.alarming
+        defaults = {"project": project, "author_id": member.user_id, "was_called": was_called}
         Handling.objects.get_or_create(defaults, item=item)
-        Confirmation.objects.filter(item=item).update(is_open=False)
+        Confirmation.objects.filter(item=item, is_open=True).delete()
     else:
         Handling.objects.filter(item=item).delete()
     request_job(project.pk, Kind.FIT)  # which tops up the model's list
@@ -29,12 +33,13 @@ def set_handled(member: Membership, item: Item, is_handled: bool) -> None:
 
 @transaction.atomic
 def ask_to_confirm(project: Project, item: Item) -> None:
+    """Asking again reaches those who have declined, too."""
     project.lock()
     earlier = Confirmation.objects.filter(item=item)
-    if not earlier.filter(is_open=True).update(is_automatic=False):
-        was_unread = not item.label or earlier.filter(was_unread=True).exists()
+    if not earlier.filter(is_open=True, declined_by=None).update(is_automatic=False):
         earlier.delete()
-        project.confirmations.create(item=item, was_unread=was_unread)
+        project.confirmations.create(item=item)
+        note_picked(project, [item.pk])
     publish(project.pk)
 
 
@@ -53,16 +58,10 @@ def ask_about_the_top(project: Project) -> None:
     if count:
         top = [*lists.CalledUrgent(project)[:count], *lists.alerts(project)[:count]]
     waiting = project.confirmations.filter(is_open=True, is_automatic=True)
-    # One that was shown to someone stays on record, since their answer may be on its way.
-    stale = waiting.exclude(item__in=top).filter(held_until__lte=timezone.now())
-    stale.filter(holder=None).delete()
-    stale.update(is_open=False)
-    labels = dict(project.items.filter(pk__in=top, confirmation=None).values_list("pk", "label"))
-    Confirmation.objects.bulk_create(
-        (
-            Confirmation(project=project, item_id=pk, is_automatic=True, was_unread=not labels[pk])
-            for pk in top
-            if pk in labels
-        ),
-        ignore_conflicts=True,
+    waiting.exclude(item__in=top).filter(held_until__lte=timezone.now()).delete()
+    new = set(project.items.filter(pk__in=top, confirmation=None).values_list("pk", flat=True))
+    requests = (
+        Confirmation(project=project, item_id=pk, is_automatic=True) for pk in top if pk in new
     )
+    Confirmation.objects.bulk_create(requests, ignore_conflicts=True)
+    note_picked(project, new)

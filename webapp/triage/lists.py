@@ -4,7 +4,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, OuterRef, QuerySet, Subquery, When
+from django.db.models import BigIntegerField, Max, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from webapp.annotation.models import Action, Annotation
 from webapp.learning.guesses import state_of
@@ -14,11 +15,15 @@ from webapp.review.weighing import alarms
 MOST_GUESSED = 500
 
 
+def _closed(project: Project) -> QuerySet[Any, int]:
+    return project.handlings.filter(reopened_at=None).values_list("item", flat=True)
+
+
 class _Call(NamedTuple):
     """These sort as the list does."""
 
     level: int
-    said: int  # less the id of the latest annotation; 0 for a file's label, which so comes last
+    said: int  # less the id of the latest annotation
     item: int  # less its id
 
 
@@ -35,11 +40,8 @@ class CalledUrgent:
             item=OuterRef("pk"), action__in=[Action.LABEL, Action.DECIDE]
         )
         latest = Subquery(labels.order_by("-pk").values("pk")[:1])
-        self._open = project.items.filter(use__in=ASKED, handling=None).annotate(
-            said=Case(
-                When(is_informants_label=True, then=latest), default=0, output_field=Item._meta.pk
-            )
-        )
+        self._open = project.items.filter(use__in=ASKED).exclude(pk__in=_closed(project))
+        self._open = self._open.annotate(said=Coalesce(latest, 0, output_field=BigIntegerField()))
         self._agreed = self._open.filter(label__in=self._levels).exclude(pk__in=self._disputed)
 
     @functools.cached_property
@@ -59,15 +61,15 @@ class CalledUrgent:
         return [-call.item for call in sorted(calls + self._disputes)[part]]
 
     def latest(self, count: int) -> list[tuple[int, int]]:
-        """Return the ids of informants' last calls and of their items, whatever the level."""
-        rows = self._agreed.filter(is_informants_label=True).order_by("-said")
+        """Return the ids of the last calls and of their items, whatever the level."""
+        rows = self._agreed.order_by("-said")
         disputes = [(-call.said, -call.item) for call in self._disputes]
         return sorted([*rows.values_list("said", "pk")[:count], *disputes], reverse=True)[:count]
 
 
 def guessed(project: Project) -> QuerySet[Any, int]:
     """Return the model's first choices among the messages that no person has judged."""
-    unread = project.guesses.alias(label=F("item__label")).filter(label="", item__handling=None)
+    unread = project.guesses.filter(item__label="").exclude(item__in=_closed(project))
     return unread.order_by("-chance", "-item").values_list("item", flat=True)
 
 
@@ -92,7 +94,13 @@ def arrivals(project: Project) -> QuerySet[Item, int]:
 
 
 def handled(project: Project) -> QuerySet[Any, int]:
-    return project.handlings.order_by("-created_at", "-item").values_list("item", flat=True)
+    return _closed(project).order_by("-created_at", "-item")
+
+
+def last_reopened(project: Project) -> int:
+    """Return the time in milliseconds, or 0."""
+    last = project.handlings.aggregate(last=Max("reopened_at"))["last"]
+    return int(1000 * last.timestamp()) if last else 0
 
 
 # Each can be counted and sliced.

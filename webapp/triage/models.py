@@ -11,6 +11,8 @@ class Handling(models.Model):
     project = models.ForeignKey("projects.Project", models.CASCADE, related_name="handlings")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, "+")
     created_at = models.DateTimeField(auto_now_add=True)
+    was_called = models.BooleanField()  # urgent, by then
+    reopened_at = models.DateTimeField(null=True)  # by news that the lead did not have
 
 
 class Confirmation(models.Model):
@@ -19,7 +21,6 @@ class Confirmation(models.Model):
     item = models.OneToOneField("projects.Item", models.CASCADE, related_name="confirmation")
     project = models.ForeignKey("projects.Project", models.CASCADE, related_name="confirmations")
     is_automatic = models.BooleanField(default=False)
-    was_unread = models.BooleanField()  # then its label is no part of a random sample
     is_open = models.BooleanField(default=True)
     holder = models.ForeignKey("projects.Membership", models.SET_NULL, "+", null=True)
     held_until = models.DateTimeField(default=timezone.now)

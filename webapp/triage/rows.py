@@ -27,7 +27,12 @@ class Row:
     copies: int
     translations: list[Translation]
     is_awaited: bool  # an informant has been asked to confirm it
+    refusals: int  # of that request
     handling: Handling | None
+
+    @property
+    def is_handled(self) -> bool:
+        return bool(self.handling and not self.handling.reopened_at)
 
 
 def rows_of(project: Project, ids: Iterable[int]) -> list[Row]:
@@ -48,7 +53,7 @@ def rows_of(project: Project, ids: Iterable[int]) -> list[Row]:
     decided = set(decisions.values_list("item", flat=True))
     guesses, threshold, translations = Guesses(project), threshold_of(project), translations_of(own)
     requests = project.confirmations.filter(item__in=own, is_open=True)
-    awaited = set(requests.values_list("item", flat=True))
+    awaited = dict(requests.values_list("item").annotate(Count("declined_by")))
     handlings = Handling.objects.select_related("author").in_bulk(own)
 
     def row(item: Item, original: Item) -> Row:
@@ -64,6 +69,7 @@ def rows_of(project: Project, ids: Iterable[int]) -> list[Row]:
             copies.get(item.fingerprint, 0),
             translations[pk],
             pk in awaited,
+            awaited.get(pk, 0),
             handlings.get(pk),
         )
 

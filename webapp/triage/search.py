@@ -77,9 +77,9 @@ class SearchForm(forms.Form):
         """Return what meets every condition, the newest first."""
         asked, items = self.cleaned_data, self.project.items.exclude(use=Use.SOURCE)
         conditions = [self._label(), self._dates(), self._cell()]
-        if words := [Q(search_key__contains=word) for word in asked["q"]]:
-            translated = Translation.objects.filter(*words).values("item")
-            conditions.append(Q(*words) | Q(pk__in=translated))
+        for word in asked["q"]:
+            holds = Q(search_key__contains=word)
+            conditions.append(holds | Q(pk__in=Translation.objects.filter(holds).values("item")))
         if asked["informant"]:
             votes = Vote.objects.filter(member=asked["informant"]).exclude(purpose=Purpose.PRACTICE)
             conditions.append(Q(pk__in=votes.values("item")))

@@ -12,7 +12,8 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from webapp.learning.guesses import state_of
-from webapp.learning.quality import Tested, held_out_labels
+from webapp.learning.quality import Tested
+from webapp.learning.sampling import held_out_labels
 from webapp.learning.views import live_panel, panel_of, refreshed
 from webapp.projects.models import ASKED, HELD_OUT, Membership, Project
 from webapp.triage import desk, lists
@@ -42,8 +43,9 @@ def triage(request: HttpRequest, member: Membership) -> HttpResponse:
         and alert_count == lists.guessed(project).count(),
         "most_guessed": lists.MOST_GUESSED,
         "threshold": lists.threshold_of(project),
-        # The page raises a notification when either of these rises.
+        # The page raises a notification when any of these rises.
         "last_call": latest_calls[0][0] if latest_calls else 0,
+        "last_reopened": lists.last_reopened(project),
         "last_alert": alerts.order_by("-item").first() or 0,
     }
     if shown in lists.BY_NAME:

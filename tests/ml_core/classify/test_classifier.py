@@ -104,3 +104,10 @@ def test_scikit_learns_metrics_understand_its_answers(labels):
 def test_a_misspelt_urgency_label_does_not_become_a_class():
     with pytest.raises(InputError, match='"urgnet" looks like a misspelling'):
         Classifier(encoder="none").fit(["a", "b", "c"], ["urgent", "not urgent", "urgnet"])
+
+
+def test_a_few_four_level_labels_among_two_level_ones_silence_no_alarm():
+    train, test = messages(200), messages(100, seed=1)
+    texts, labels = [r.text for r in train], [r.label for r in train]
+    model = Classifier(encoder="none").fit([*texts, "trapped"], [*labels, "extremely_urgent"])
+    assert model.evaluate(test)["recall"] > 0.9

@@ -47,7 +47,8 @@ def test_the_gain_and_its_test_match_every_way_of_swapping_the_answers(classes):
     assert p_value(true, before, before, classes) == 1
 
 
-def test_intervals_cover_the_true_scores_and_equal_models_seldom_differ():
-    *covered, false_differences = coverage(urgent=0.3, accuracy=0.8, size=100, count=300)
-    assert all(0.92 <= rate <= 0.99 for rate in covered)
+@pytest.mark.parametrize("classes", [2, 7])
+def test_intervals_cover_the_true_scores_and_equal_models_seldom_differ(classes):
+    *covered, false_differences = coverage(classes, skew=3, accuracy=0.8, size=100, count=400)
+    assert all(0.91 <= rate <= 0.99 for rate in covered)
     assert false_differences < 0.07

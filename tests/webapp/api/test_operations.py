@@ -15,7 +15,7 @@ from tests.site import Informant, Program, import_text, run_jobs, start_import
 from webapp.api.root import api
 from webapp.jobs import attempts
 from webapp.jobs.models import Job
-from webapp.projects.models import Project
+from webapp.projects.models import Item, Project
 
 
 def test_from_posting_to_triage_to_an_export(program, project):
@@ -68,7 +68,9 @@ def test_a_repeated_post_makes_nothing_new(program, project):
         first, second = (program.post(path, body, key=path) for _ in range(2))
         assert first.json() == second.json()
     assert (Project.objects.count(), project.datasets.count()) == (2, 1)
-    assert program.post("items", posts["items"]).json()["item_ids"] == []
+    mixed = program.post("items", {"items": [{"text": "cut \ud83d"}, {"text": " a"}]}).json()
+    texts = [Item.objects.get(pk=pk).text for pk in mixed["item_ids"]]
+    assert (mixed["added"], texts) == (1, ["cut \ufffd", "a"])
     assert program.post("items", {"items": [{"text": "b"}]}, key="items").status_code == 409
 
 
@@ -99,6 +101,7 @@ def test_a_faulty_post_adds_nothing_and_names_the_fault(program, project):
     assert program.post("items", {"items": [{"text": "a"}] * 1001}).status_code == 422
     assert program.post("items", {"items": [{"text": "a" * 10**7}]}).status_code == 413
     assert not project.uploads.exists()
+    assert program.client.get(program.url("items"), {"lable": "a"}).status_code == 422
 
 
 def test_a_post_waits_behind_a_running_import(program, project):

@@ -4,11 +4,19 @@ import pytest
 from django.utils import timezone
 
 from tests.invented import as_csv, is_urgent, messages
-from tests.site import Informant, called_urgent, configure, import_text, new_token, run_jobs
+from tests.site import (
+    Informant,
+    Program,
+    called_urgent,
+    configure,
+    import_text,
+    new_token,
+    run_jobs,
+)
 from webapp.jobs import attempts
 from webapp.jobs.models import Change, Job
 from webapp.learning.guesses import Guesses
-from webapp.learning.quality import held_out_labels
+from webapp.learning.sampling import held_out_labels
 from webapp.projects.models import Item, Use
 from webapp.triage import lists
 from workers import encode, score, vectors
@@ -86,6 +94,34 @@ def test_a_handled_message_leaves_the_list_says_who_and_can_come_back(ranked, bo
     assert lists.guessed(ranked)[0] == top
 
 
+def test_news_reopens_a_handled_message(project, boss):
+    import_text(project, "text\nNou bezwen dlo\n")
+    item = {"id": project.last_item_id}
+
+    def is_open_after(news):
+        boss.visit("triage-act", item["id"], do="handle")
+        news()
+        return called_urgent(project) == [item["id"]]
+
+    assert is_open_after(lambda: Informant(project, "a").answer(item, label="extremely_urgent"))
+    assert not is_open_after(lambda: Informant(project, "b").answer(item, label="extremely_urgent"))
+    assert not is_open_after(lambda: import_text(project, "text\nRT @a: Nou bezwen dlo\n"))
+    assert is_open_after(lambda: import_text(project, "text,town\nNou bezwen dlo!,Jacmel\n"))
+    assert "Open again: it has been sent again" in boss.visit("triage").text
+
+
+def test_someone_else_is_asked_first_to_confirm_a_call(ranked, boss):
+    caller, other = Informant(ranked, "caller"), Informant(ranked, "other")
+    other.hand()
+    caller.answer(item := caller.hand()[0], label="extremely_urgent")
+    boss.visit("triage-act", item["id"], do="confirm")
+    assert request_for(caller) is None
+    other.answer(request_for(other), "pass")
+    assert "1 declined" in boss.visit("triage").text
+    boss.visit("triage-act", item["id"], do="confirm")
+    assert request_for(other)["id"] == item["id"]
+
+
 def test_a_request_goes_to_one_informant_and_their_translation_to_the_lead(project, boss):
     import_text(project, "text\nRele 3412 5678 tanpri\n")
     item = project.items.get()
@@ -132,13 +168,16 @@ def test_a_project_asks_about_its_top_by_itself_in_turns_with_the_queue(ranked, 
 def test_a_test_item_that_was_picked_counts_only_once_the_random_stream_has_passed_it(ranked, boss):
     tests = list(ranked.items.filter(use=Use.TEST).order_by("fingerprint").values("id"))
     informant = Informant(ranked)
-    informant.answer(tests[0], label="not_urgent")
+    ranked.items.filter(pk=tests[-1]["id"]).update(label="urgent")  # as by a file
     boss.visit("triage-act", tests[2]["id"], do="confirm")
     confirm(informant, request_for(informant))
     boss.visit("item", tests[3]["id"], token=new_token(), choice="extremely_urgent")
-    assert list(held_out_labels(ranked)) == [tests[0]["id"]]
-    informant.answer(tests[4], label="not_urgent")
-    assert len(held_out_labels(ranked)) == 4
+    posted = {"annotations": [{"item": tests[4]["id"], "label": "definitely_urgent"}]}
+    Program(informant.user, ranked).post("annotations", posted)
+    informant.answer(tests[0], label="not_urgent")
+    assert set(held_out_labels(ranked)) == {tests[0]["id"], tests[-1]["id"]}
+    informant.answer(tests[1], "skip")
+    assert len(held_out_labels(ranked)) == 5
 
 
 def test_a_new_message_is_scored_before_any_refit_as_the_refit_would(project, tiny_encoder):
