@@ -1,7 +1,7 @@
 """Milliseconds for an API to add one message, and to give a page of 25 that hold a word."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 
@@ -17,7 +17,7 @@ def timings(site: Site, chosen: Namespace) -> list[object]:
     project, numbers = lineup.project_with_pool(site, chosen), count()
     if [site.search(project, word) for word in ("dlo", "xylophone")] != [25, 0]:
         raise RuntimeError(f"{site.name} did not search.")
-    actions = [
+    actions: list[Callable[[], object]] = [
         partial(site.search, project, "dlo"),
         partial(site.search, project, "xylophone"),
         lambda: site.add_message(project, f"Nou bezwen dlo {next(numbers)}"),

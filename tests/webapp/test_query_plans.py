@@ -3,7 +3,8 @@ from django.db import connection
 from django.urls import reverse
 
 from tests.invented import as_csv, messages
-from tests.site import Informant, configure, import_text
+from tests.site import Informant, Program, configure, import_text
+from webapp.learning.sampling import held_out_labels
 from webapp.projects.models import HELD_OUT
 from webapp.projects.query_plans import assume_large_projects
 
@@ -33,6 +34,15 @@ def test_labelling_costs_no_more_in_a_pool_ten_times_as_large(project):
         project.items.filter(use__in=HELD_OUT).update(label="not_urgent")
         costs.append(steps(work))
     assert costs[1] < 1.5 * costs[0]
+
+
+def test_the_sample_and_a_page_by_id_cost_no_more_either(project):
+    assume_large_projects()
+    program, costs = Program(Informant(project, "lead").user, project), []
+    for size in 2500, 12_000:
+        import_text(project, as_csv(messages(size, seed=size), labelled=False))
+        costs.append(steps(lambda: (held_out_labels(project), program.get("predictions"))))
+    assert costs[1] < 1.2 * costs[0]
 
 
 def test_nor_does_it_cost_more_after_many_labels_that_await_a_second_opinion(project):

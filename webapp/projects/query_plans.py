@@ -13,6 +13,7 @@ _ROWS = 10**6
 _VALUES = {
     **dict.fromkeys(("id", "row_key", "fingerprint", "item_id", "undoes_id"), _ROWS),
     **dict.fromkeys(("author_id", "member_id"), 1000),
+    "use": 5,
 }
 # This index seems to narrow by `id <= last_item_id`, which holds for nearly every row.
 _LAST_RESORTS = {"items_in_order": f"{_ROWS} {_ROWS} 1"}

@@ -40,8 +40,11 @@ class CalledUrgent:
             item=OuterRef("pk"), action__in=[Action.LABEL, Action.DECIDE]
         )
         latest = Subquery(labels.order_by("-pk").values("pk")[:1])
-        self._open = project.items.filter(use__in=ASKED).exclude(pk__in=_closed(project))
-        self._open = self._open.annotate(said=Coalesce(latest, 0, output_field=BigIntegerField()))
+        self._open: QuerySet[Any] = (
+            project.items.filter(use__in=ASKED)
+            .exclude(pk__in=_closed(project))
+            .annotate(said=Coalesce(latest, 0, output_field=BigIntegerField()))
+        )
         self._agreed = self._open.filter(label__in=self._levels).exclude(pk__in=self._disputed)
 
     @functools.cached_property
