@@ -3,15 +3,19 @@
 import gc
 import shutil
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ml_core import runner
+from ml_core.artifacts import Manifest
+from ml_core.catalog.encoders import NO_ENCODER
 from ml_core.catalog.method import Input
 from ml_core.data.tables import ReadOptions
 from ml_core.errors import InputError
 from webapp.jobs.attempts import Attempt, SupersededError, cause_of
 from webapp.methods.models import Ending, Given, Run
+from workers import vectors
 from workers.parts import write_part
 
 _LINES_A_STAGE = 10
@@ -59,24 +63,9 @@ def run_method(attempt: Attempt) -> None:
 def _work(run: Run, log: _Log) -> None:
     titles: dict[str, str] = {}  # what to call each file in a message
     try:
-        with TemporaryDirectory(
-            dir=run.path, prefix="parts-", ignore_cleanup_errors=True
-        ) as scratch:
-            paths: dict[str, Path | list[Path]] = {}
-            options = {}
-            for entry in run.declared.inputs:
-                found = []
-                for given in run.inputs.get(entry.name, []):
-                    log.say(f"Reading {entry.name}: {given['title']}")
-                    found.append(_path_of(run, entry, given, Path(scratch)))
-                    titles[str(found[-1])] = given["title"]
-                    options[found[-1]] = ReadOptions(**run.options if "file" in given else {})
-                paths[entry.name] = found[0] if found and not entry.many else found
-            log.say(f"Running {run.method}")
-            manifest = runner.run(
-                run.method, run.result, read_options=options, progress=log, **paths, **run.settings
-            )
-        run.ending, run.metrics = Ending.DONE, manifest.metrics
+        with TemporaryDirectory(dir=run.path, prefix="parts-", ignore_cleanup_errors=True) as name:
+            run.metrics = _run_in(Path(name), run, log, titles).metrics
+        run.ending = Ending.DONE
     except SupersededError:
         raise
     except Exception as error:
@@ -84,6 +73,25 @@ def _work(run: Run, log: _Log) -> None:
         for path, title in titles.items():
             run.cause = run.cause.replace(path, title)
     log.say(run.cause or "Done")
+
+
+def _run_in(scratch: Path, run: Run, log: _Log, titles: dict[str, str]) -> Manifest:
+    paths: dict[str, Path | list[Path]] = {}
+    options = {}
+    for entry in run.declared.inputs:
+        found = []
+        for given in run.inputs.get(entry.name, []):
+            log.say(f"Reading {entry.name}: {given['title']}")
+            found.append(path := _path_of(run, entry, given, scratch))
+            titles[str(path)] = given["title"]
+            options[path] = ReadOptions(**run.options if "file" in given else {})
+        paths[entry.name] = found[0] if found and not entry.many else found
+    log.say(f"Running {run.method}")
+    may_encode = run.declared.reads == "records" and run.settings.get("encoder") != NO_ENCODER
+    with vectors.lent(run.project, scratch) if may_encode and run.reads_project else nullcontext():
+        return runner.run(
+            run.method, run.result, read_options=options, progress=log, **paths, **run.settings
+        )
 
 
 def _path_of(run: Run, entry: Input, given: Given, scratch: Path) -> Path:

@@ -1,11 +1,14 @@
 """Encoder vectors: making them, and their rows in the database."""
 
 import functools
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 
-from ml_core.nn.encoder import Encoder
+from ml_core.nn.encoder import CACHE_VARIABLE, Encoder
 from webapp.learning.models import VectorBlock
 from webapp.projects.models import ASKED, Project, Use
 
@@ -48,3 +51,17 @@ def blocks_after(project: Project, block_id: int) -> Iterator[tuple[int, np.ndar
     while block := newer.filter(pk__gt=block_id).first():
         block_id = block.pk
         yield block_id, block.ids, block.rows
+
+
+@contextmanager
+def lent(project: Project, folder: Path) -> Iterator[None]:
+    """Let the library find the project's vectors in its cache, and so encode nothing twice."""
+    before, os.environ[CACHE_VARIABLE] = os.environ.get(CACHE_VARIABLE, ""), str(folder)
+    try:
+        for _, ids, rows in blocks_after(project, 0):
+            texts = dict(project.items.filter(pk__in=ids.tolist()).values_list("pk", "text"))
+            places = [place for place, pk in enumerate(ids.tolist()) if pk in texts]
+            encoder_named(project.encoder).remember([texts[ids[p]] for p in places], rows[places])
+        yield
+    finally:
+        os.environ[CACHE_VARIABLE] = before

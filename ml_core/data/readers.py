@@ -203,7 +203,9 @@ class RecordReader:
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{self.name}: it is not a whole gzip file. Pack it again.") from error
         except OSError as error:
-            raise InputError(f"{self.name}: {error.strerror}.") from error
+            raise InputError(
+                f"{self.name}: {error.strerror or 'it must be a file, not a pipe'}."
+            ) from error
 
 
 def check_format(name: str) -> None:

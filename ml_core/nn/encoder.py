@@ -43,7 +43,7 @@ class Encoder:
         """Return a unit-length row of half-precision numbers for each text."""
         cleaned = [clean(text) for text in texts]
         distinct = list(dict.fromkeys(cleaned))
-        with VectorCache(os.environ.get(CACHE_VARIABLE), str(self.folder.resolve())) as cache:
+        with self._cache() as cache:
             vectors = cache.look_up(distinct)
             missing = [text for text in distinct if text not in vectors]
             for start in range(0, len(missing), _TEXTS_PER_ROUND):
@@ -55,6 +55,14 @@ class Encoder:
                 cache.store(fresh)
                 vectors.update(fresh)
         return np.stack([vectors[text] for text in cleaned])
+
+    def remember(self, texts: Sequence[str], vectors: np.ndarray) -> None:
+        """Put vectors that this encoder made earlier in the cache."""
+        with self._cache() as cache:
+            cache.store(dict(zip(map(clean, texts), vectors, strict=True)))
+
+    def _cache(self) -> VectorCache:
+        return VectorCache(os.environ.get(CACHE_VARIABLE), str(self.folder.resolve()))
 
     def count_unknown_tokens(self, texts: Sequence[str]) -> tuple[int, int]:
         """Return how many tokens of the texts the encoder cannot read, and how many in all."""

@@ -151,6 +151,17 @@ def test_a_model_whose_labels_run_the_other_way_is_read_the_right_way(project, b
     assert "Its labels are not_urgent, urgent" in boss.visit("run", urgency.pk).text
 
 
+def test_the_projects_texts_are_not_encoded_again(project, boss, tiny_encoder, settings):
+    settings.ENCODERS = [tiny_encoder]
+    configure(project, encoder=tiny_encoder)
+    import_text(project, as_csv(messages(40)))
+    run_jobs()
+    own = start(boss, "classifier", from_train="train", set_encoder=tiny_encoder)
+    new = upload(as_csv(messages(9, seed=7)))
+    other = start(boss, "classifier", file_train=new, set_encoder=tiny_encoder)
+    assert (own.ending, "Encoding" in own.log, "Encoding" in other.log) == ("done", False, True)
+
+
 def test_a_faulty_file_is_called_by_its_own_name(project, boss):
     run = start(boss, "classifier", file_train=upload("text\nno labels here\n"))
     assert (run.ending, run.cause.startswith("mine.csv")) == ("failed", True)

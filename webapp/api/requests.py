@@ -94,7 +94,10 @@ def of_messages(member: Membership) -> Membership:
 
 def check(form: forms.BaseForm) -> None:
     if not form.is_valid():
-        problems = (f"{name}: {' '.join(map(str, said))}" for name, said in form.errors.items())
+        problems = (
+            f"{name.removeprefix('own_')}: {' '.join(map(str, said))}"
+            for name, said in form.errors.items()
+        )
         raise HttpError(422, " ".join(problems))
 
 

@@ -8,6 +8,10 @@ from django.db import models
 from ml_core.catalog.method import Method
 from ml_core.catalog.methods import METHODS
 
+_SCORE_NAMES = {"macro_f1": "macro-F1", "count": "items"} | {
+    name: name.upper() for name in ("auc", "las", "uas", "upos")
+}
+
 
 class Given(TypedDict, total=False):
     """Where some of an input comes from. It has a title, and one of the other three."""
@@ -61,7 +65,7 @@ class Run(models.Model):
             if f"{name}_low" in found:
                 low, high = (100 * found[f"{name}_{end}"] for end in ("low", "high"))
                 words += f" (95% interval {low:.0f} to {high:.0f})"
-            shown.append((name.replace("_", " "), words))
+            shown.append((_SCORE_NAMES.get(name, name.replace("_", " ")), words))
         return shown
 
     @property

@@ -6,7 +6,7 @@ from ml_core.data import votes as library
 from ml_core.weak.aggregation import aggregate_votes
 from webapp.annotation.models import Action, Annotation, Purpose, Reason, Vote
 from webapp.annotation.votes import tallies
-from webapp.projects.models import COUNTED, Item, Project
+from webapp.projects.models import COUNTED, Aggregation, Item, Project
 
 # For each message to relabel: its new label, and the ids of the votes that it rests on.
 Changes = dict[int, tuple[str, set[int]]]
@@ -32,7 +32,7 @@ def decisions_in(project: Project) -> QuerySet[Annotation, int]:
 def weigh(project: Project) -> Changes:
     disputes = project.concerns.filter(reason=Reason.DISAGREEMENT)
     current = dict(disputes.values_list("item", "item__label"))
-    if not current:
+    if not current or project.aggregation == Aggregation.MAJORITY:  # which `settle` has applied
         return {}
     order = project.label_set.names
     rows = list(
