@@ -7,7 +7,7 @@ import threading
 import django
 
 # Labelling comes first, then new messages and a fresh ranking.
-_NICENESS = {"files": 5, "fast": 5, "encode": 8, "exports": 10, "parse": 10, "slow": 19}
+_NICENESS = {"files": 5, "fast": 5, "encode": 5, "exports": 10, "parse": 10, "slow": 19}
 
 
 def _exit_with_parent() -> None:

@@ -34,6 +34,7 @@ def run_encode(attempt: Attempt) -> None:
     if len(done) == project.item_count + project.source_count:
         return
     waiting = _waiting_ids(project, done).tolist()
+    give_way(attempt.job.worker)
     if not waiting:
         return
     if not len(done):

@@ -26,13 +26,12 @@ _TEXTS_AT_A_TIME = 64
 def run_score(attempt: Attempt) -> None:
     project = attempt.job.project
     state = state_of(project)
-    if not (version := state.active):
-        return
-    arrivals = project.items.filter(pk__gt=state.scored_to).order_by("-pk")
-    newest = arrivals.values_list("pk", "text", "use")[:_MOST_ARRIVALS]
-    rows = [(pk, text) for pk, text, use in newest if use in ASKED]
-    for start in range(0, len(rows), _TEXTS_AT_A_TIME):
-        _score(attempt, version, dict(rows[start : start + _TEXTS_AT_A_TIME]))
+    if version := state.active:
+        arrivals = project.items.filter(pk__gt=state.scored_to).order_by("-pk")
+        newest = arrivals.values_list("pk", "text", "use")[:_MOST_ARRIVALS]
+        rows = [(pk, text) for pk, text, use in newest if use in ASKED]
+        for start in range(0, len(rows), _TEXTS_AT_A_TIME):
+            _score(attempt, version, dict(rows[start : start + _TEXTS_AT_A_TIME]))
     with attempt.saving():
         ModelState.objects.filter(project=project).update(scored_to=project.last_item_id)
         ask_about_the_top(project)

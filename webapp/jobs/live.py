@@ -16,7 +16,7 @@ from django.db import DatabaseError
 from webapp.config import sql
 from webapp.jobs.models import Change
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.1
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 // Refreshes a lead's panels whenever the server says that the project has changed.
 
-const PAUSE_MS = 700;
+const PAUSE_MS = 400;
 const RECONNECT_MS = 2000;
 
 let resting = false;
