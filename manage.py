@@ -45,6 +45,8 @@ def main(arguments: list[str]) -> None:
     install(with_dev_tools=arguments[0] == "test")
     if arguments[0] == "test":
         os.chdir(ROOT)
+        for threads in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":
+            os.environ.setdefault(threads, "1")  # the tests' models are tiny, and idle threads spin
         command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
     else:
         os.environ.setdefault("DRAGOMAN_DATA_DIR", str(ROOT / "dragoman-data"))

@@ -32,9 +32,9 @@ def misled(project):
     )
     import_text(project, f"text,label,region\n{rows}")
     train = project.items.filter(use=Use.TRAIN)
-    labels = list(train.values_list("pk", "label"))
+    labels = list(train.order_by("label", "pk").values_list("pk", "label"))
     train.update(label="")
-    for pk, label in labels[:6]:
+    for pk, label in labels[:3] + labels[-3:]:
         train.filter(pk=pk).update(label="not_urgent" if label == "urgent" else "urgent")
     run_jobs()
     for pk, label in labels:
