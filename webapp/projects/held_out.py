@@ -21,9 +21,11 @@ def reserve_for_evaluation(project: Project, upload: Upload) -> None:
     items = Item.objects.filter(project=project)
     held_out = items.filter(use__in=HELD_OUT, upload__split="")
     arrivals = upload.items.filter(use=Use.TRAIN, fingerprint__lte=_HIGHEST_FINGERPRINT)
-    earlier = list(held_out.values_list("fingerprint", "pk"))
     newcomers = list(arrivals.order_by("fingerprint").values_list("fingerprint", "pk")[:ENOUGH])
+    earlier = list(held_out.values_list("fingerprint", "pk")) if newcomers else []
     chosen = {pk for _, pk in sorted(earlier + newcomers)[:ENOUGH]}
+    if chosen.isdisjoint(pk for _, pk in newcomers):
+        return
 
     # Those pushed out by newcomers go back, unless a person has already seen them.
     held_out.filter(label="", lease=None, annotations=None).exclude(pk__in=chosen).update(
