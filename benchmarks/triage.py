@@ -96,6 +96,8 @@ def measure(chosen: Namespace) -> Iterator[list[object]]:
         list(itertools.islice(site.labelling(project, site.people[0]), 2000))
         time.sleep(30)  # for the last refit
         yield from measure_on(site, project, chosen)
+        site.export_all(project)
+        yield ["the web process’s peak after an export, MB", "", site.peak_megabytes()]
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """`dragoman start`: the web server and its workers, started and stopped together."""
 
+import ctypes
+import platform
 import signal
 import socket
 import subprocess
@@ -8,6 +10,7 @@ from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
+from django.db import connection
 from django.urls import reverse
 from filelock import AcquireReturnProxy, FileLock, Timeout
 
@@ -19,12 +22,16 @@ from webapp.jobs.supervisor import supervised_workers
 from webapp.projects.erasing import resume_erasures
 from webapp.projects.query_plans import assume_large_projects
 
+_CACHE_KILOBYTES = 400
+_M_ARENA_MAX = -8  # from malloc.h
+
 
 def serve(host: str, port: int) -> None:
     # uvicorn repeats the signal after it has stopped; this lets the workers be stopped next.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _sole_use_of_data(), _listen(host, port) as listener:
         _migrate()
+        _keep_threads_small()
         assume_large_projects()
         _announce(host, listener.getsockname()[1])
         config = uvicorn.Config(
@@ -45,6 +52,15 @@ def _migrate() -> None:
     command = [sys.executable, "-P", "-m", "django", "migrate", "--verbosity=0", "--skip-checks"]
     if subprocess.run(command).returncode:
         raise InputError("the database could not be brought up to date, for the reason above.")
+
+
+def _keep_threads_small() -> None:
+    """Each would otherwise fill a page cache and a heap of its own, which never shrink."""
+    options = settings.DATABASES["default"]["OPTIONS"]
+    if connection.vendor == "sqlite":
+        options["init_command"] += f"; PRAGMA cache_size=-{_CACHE_KILOBYTES}"
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _sole_use_of_data() -> AcquireReturnProxy:
