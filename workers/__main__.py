@@ -6,8 +6,8 @@ import threading
 
 import django
 
-# Labelling comes first, then new messages, then a fresh ranking.
-_NICENESS = {"files": 5, "encode": 5, "fast": 9, "exports": 10, "parse": 10, "slow": 19}
+# Labelling comes first, then new messages and a fresh ranking.
+_NICENESS = {"files": 5, "fast": 5, "encode": 5, "exports": 10, "parse": 10, "slow": 19}
 
 
 def _exit_with_parent() -> None:

@@ -23,7 +23,7 @@ from webapp.projects.erasing import resume_erasures
 from webapp.projects.query_plans import assume_large_projects
 
 _CACHE_KILOBYTES = 400
-_M_ARENA_MAX = -8  # from malloc.h
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # from malloc.h
 
 
 def serve(host: str, port: int) -> None:
@@ -60,7 +60,9 @@ def _keep_threads_small() -> None:
     if connection.vendor == "sqlite":
         options["init_command"] += f"; PRAGMA cache_size=-{_CACHE_KILOBYTES}"
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 2**17)  # or it rises, and large buffers are never given back
 
 
 def _sole_use_of_data() -> AcquireReturnProxy:

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 from django.core.files.storage import default_storage
-from numpy.lib.recfunctions import structured_to_unstructured
 
 from ml_core.classify.decisions import decide
 from webapp.learning.models import Guess, ModelState, home_of
@@ -48,7 +47,7 @@ def packed(ids: np.ndarray, names: Sequence[str], outcomes: np.ndarray) -> bytes
 
 def unpacked(content: bytes | memoryview) -> tuple[np.ndarray, np.ndarray]:
     table = np.load(io.BytesIO(content))
-    return table[_ITEM], structured_to_unstructured(table[list(table.dtype.names[1:])])
+    return table[_ITEM], np.column_stack([table[name] for name in table.dtype.names[1:]])
 
 
 def _path(project: Project) -> Path:
