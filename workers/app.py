@@ -68,7 +68,6 @@ def _keep_watch(queue: str, name: str) -> None:
         try:
             recovery.beat(name, queue)
             recovery.sweep()
-            broker.prune()
         except Exception:
             logger.exception("The heartbeat failed")
         close_old_connections()

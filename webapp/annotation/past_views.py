@@ -16,7 +16,7 @@ from webapp.annotation.leases import Hand
 from webapp.annotation.models import Action, Annotation, Purpose
 from webapp.annotation.remarks import Answer, remark
 from webapp.projects.models import Membership
-from webapp.treebank.models import TreeState
+from webapp.treebank.joining import not_joined_away
 
 _ITEMS_A_PAGE = 20
 
@@ -75,8 +75,7 @@ def _worked_on(member: Membership, item_id: int | None = None) -> QuerySet[Annot
     own = Annotation.objects.filter(author=member.user_id, action__in=actions, undone_by=None)
     own = own.filter(item__project=member.project, **({"item": item_id} if item_id else {}))
     own = own.exclude(item__in=member.votes.filter(purpose=Purpose.PRACTICE).values("item"))
-    if member.project.is_treebank:
-        own = own.exclude(item__label=TreeState.MERGED)
+    own = own.filter(not_joined_away(member.project, "item__label"))
     return (
         own.values("item")
         .annotate(first=Min("pk"))

@@ -130,7 +130,7 @@ def _shown(member: Membership, row: Row) -> dict[str, Any]:
         "external_id": item.external_id or None,
         "meta": item.meta,
         "split": original.use,
-        "prediction": row.said and prediction_of(row.said, row.is_alert),
+        "prediction": row.said and prediction_of(row.said),
         "awaits_confirmation": row.is_awaited,
         "handled": {"by": str(handling.author), "at": handling.created_at}
         if handling and row.is_handled

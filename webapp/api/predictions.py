@@ -16,7 +16,6 @@ from webapp.learning.quality import Tested
 from webapp.learning.sampling import held_out_labels
 from webapp.projects.downloads import folder_download
 from webapp.projects.models import ASKED, Item
-from webapp.triage.lists import threshold_of
 
 router = Router(tags=["predictions"])
 
@@ -77,25 +76,24 @@ class VersionOut(Schema):
     share_missed: Score | None
 
 
-def prediction_of(said: Said, is_alert: bool) -> dict[str, Any]:
+def prediction_of(said: Said) -> dict[str, Any]:
     chances = {name: round(chance, 4) for name, chance in said.probabilities.items()}
     return {
         "label": said.label,
         "chance": round(said.chance, 4),
-        "is_alert": is_alert,
+        "is_alert": said.is_alert,
         "probabilities": chances,
     }
 
 
 def _trial_shown(trial: Trial) -> dict[str, Any]:
-    failure, percent = trials.failure_of(trial), trial.project.alert_percent
-    threshold = trial.version.threshold if percent is None else percent / 100
+    failure = trials.failure_of(trial)
     return {
         "id": trial.pk,
         "state": "done" if trial.answers else "failed" if failure else "waiting",
         "detail": failure,
         "version": trial.version.number,
-        "predictions": [prediction_of(s, s.chance >= threshold) for s in trials.answers_of(trial)],
+        "predictions": list(map(prediction_of, trials.answers_of(trial))),
     }
 
 
@@ -103,11 +101,11 @@ def _trial_shown(trial: Trial) -> dict[str, Any]:
 def list_predictions(request: HttpRequest, project_id: PathId, paging: Query[Paging]) -> Any:
     """What the model in use says of each message, copies aside."""
     project = of_messages(as_lead(request, project_id)).project
-    guesses, threshold = Guesses(project), threshold_of(project) or 0
+    guesses = Guesses(project)
 
     def shown(item: Item) -> dict[str, Any]:
         said = guesses.of(item.pk)
-        prediction = said and prediction_of(said, said.chance >= threshold)
+        prediction = said and prediction_of(said)
         return {"item": item.pk, "external_id": item.external_id or None, "prediction": prediction}
 
     items = project.items.filter(use__in=ASKED).only("external_id")

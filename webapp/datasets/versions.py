@@ -5,26 +5,23 @@ from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from webapp.datasets.models import Dataset
 from webapp.jobs.models import Job, Kind
 from webapp.jobs.requests import request_job
-from webapp.projects.models import Project
 
 MAX_VERSIONS = 50
 
 
 @transaction.atomic
 def freeze(dataset: Dataset) -> bool:
-    """Return False if the project has too many. A number is never used twice."""
+    """Return False if the project has too many."""
     project = dataset.project
     project.lock()
     if project.datasets.count() >= MAX_VERSIONS:
         return False
-    row = Project.objects.filter(pk=project.pk)
-    row.update(datasets_made=F("datasets_made") + 1)
-    dataset.number = row.get().datasets_made
+    dataset.number = project.take_number("datasets_made")
     dataset.save()
     request_job(project.pk, Kind.EXPORT, dataset.pk)
     return True

@@ -5,7 +5,7 @@ a file, and only the head of the ranking and the latest arrivals have rows.
 """
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ import numpy as np
 from django.core.files.storage import default_storage
 
 from ml_core.classify.decisions import decide
-from webapp.learning.models import Guess, ModelState, home_of
+from webapp.learning.models import Guess, ModelState, ModelVersion, home_of
 from webapp.projects.models import Project
 
 _ITEM = ":item"  # no label's name has a colon
@@ -22,7 +22,17 @@ _ITEM = ":item"  # no label's name has a colon
 @dataclass(frozen=True)
 class Said:
     probabilities: dict[str, float]  # by outcome, in their order
-    threshold: float
+    threshold: float  # the version's own, for the label
+    alert_threshold: float
+
+    @classmethod
+    def by(cls, version: ModelVersion, project: Project, chances: Iterable[float]) -> "Said":
+        probabilities = dict(zip(version.outcomes, chances, strict=True))
+        return cls(probabilities, version.threshold, version.alert_threshold(project))
+
+    @property
+    def is_alert(self) -> bool:
+        return self.chance >= self.alert_threshold
 
     @property
     def chance(self) -> float:
@@ -69,7 +79,7 @@ class Guesses:
     """The guesses as they stand now."""
 
     def __init__(self, project: Project) -> None:
-        self.version = state_of(project).active
+        self._project, self.version = project, state_of(project).active
         # Newcomers first: a refit drops their rows only after it has written the file.
         newcomers = Guess.objects.filter(project=project, probabilities__isnull=False)
         self._newcomers = dict(newcomers.values_list("item", "probabilities"))
@@ -87,4 +97,4 @@ class Guesses:
             found = dict(zip(self._table.dtype.names or (), self._table[place].item(), strict=True))
         if not found.keys() >= set(self.version.outcomes):
             return None
-        return Said({name: found[name] for name in self.version.outcomes}, self.version.threshold)
+        return Said.by(self.version, self._project, map(found.__getitem__, self.version.outcomes))

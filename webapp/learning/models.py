@@ -6,6 +6,7 @@ from django.db import models
 
 from ml_core.classify.decisions import outcome_names
 from ml_core.data.labels import LabelSet
+from webapp.projects.models import Project
 
 
 def home_of(project_id: int) -> str:
@@ -74,6 +75,10 @@ class ModelVersion(models.Model):
     def outcomes(self) -> tuple[str, ...]:
         """What it is scored on telling apart. The last is what triage looks for."""
         return outcome_names(self.label_set)
+
+    def alert_threshold(self, project: Project) -> float:
+        """Return the chance from which a message is an alert: the lead's, or else its own."""
+        return self.threshold if project.alert_percent is None else project.alert_percent / 100
 
 
 class ModelState(models.Model):

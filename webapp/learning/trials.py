@@ -42,8 +42,7 @@ def _wait_for(trial: Trial) -> None:
 
 
 def answers_of(trial: Trial) -> list[Said]:
-    names, threshold = trial.version.outcomes, trial.version.threshold
-    return [Said(dict(zip(names, row, strict=True)), threshold) for row in trial.answers or []]
+    return [Said.by(trial.version, trial.project, row) for row in trial.answers or []]
 
 
 def failure_of(trial: Trial) -> str:

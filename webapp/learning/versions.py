@@ -8,7 +8,6 @@ from pathlib import Path
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
 
 from ml_core.catalog.encoders import NO_ENCODER
 from webapp.jobs.models import Kind
@@ -29,10 +28,8 @@ def suits(version: ModelVersion, project: Project) -> bool:
 
 
 def add(version: ModelVersion) -> None:
-    """A number is never used twice. Call this with the project locked."""
-    projects = Project.objects.filter(pk=version.project_id)
-    projects.update(versions_made=F("versions_made") + 1)
-    version.number = projects.values_list("versions_made", flat=True).get()
+    """Call this with the project locked."""
+    version.number = version.project.take_number("versions_made")
     version.save()
 
 

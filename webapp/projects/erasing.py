@@ -27,8 +27,7 @@ _ITEMS_AT_A_TIME = 1000
 
 def datasets_with(item: Item) -> QuerySet[Dataset]:
     """Return the versions that may hold a message or its copies, the unfinished ones too."""
-    twins = Item.objects.filter(project=item.project_id, fingerprint=item.fingerprint)
-    first = twins.aggregate(first=Min("pk", default=item.pk))["first"]
+    first = item.twins.aggregate(first=Min("pk", default=item.pk))["first"]
     return Dataset.objects.filter(project=item.project_id).exclude(last_item_id__lt=first)
 
 
@@ -38,7 +37,7 @@ def erase_message(project: Project, item: Item) -> bool:
         project.lock()
         if project.uploads.filter(imported_at=None).exists():
             return False
-        twins = Item.objects.filter(project=project, fingerprint=item.fingerprint)
+        twins = item.twins
         if not (uses := list(twins.values_list("use", flat=True))):
             return True  # by a second click
         versions.delete(datasets_with(item))

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 
 from ml_core.data.records import Record
 from ml_core.data.writers import TEXT_WRITERS
-from webapp.projects.models import ASKED, Project, Use
+from webapp.projects.models import Project, Use
 
 LABEL_COLUMNS = ("split", "label_source")
 MODEL_COLUMNS = ("model_label", "model_probability")
@@ -41,15 +41,14 @@ def exported_names(columns: list[str], added: Iterable[str] = LABEL_COLUMNS) -> 
 def exported(project: Project, names: dict[str, str], labelled_only: bool) -> Iterator[Exported]:
     for rows in _batches(project):
         copied = {fingerprint for *_, fingerprint, use, _, _ in rows if use == Use.COPY}
-        found = project.items.filter(fingerprint__in=copied, use__in=ASKED).order_by("-pk")
-        states = found.values_list("fingerprint", "pk", "use", "label", "is_informants_label")
-        originals = {fingerprint: state for fingerprint, *state in states}
+        originals = project.originals_of(copied)
         for pk, external_id, text, stored_meta, fingerprint, use, label, is_informants in rows:
             original = pk
             if use == Use.COPY:
                 # It shares its original's split, so that no test text is trained on.
-                original, use, inherited, is_informants = originals[fingerprint]
-                label = inherited if is_informants or not label else label
+                first = originals[fingerprint]
+                original, use, is_informants = first.pk, first.use, first.is_informants_label
+                label = first.label if is_informants or not label else label
             if not label and labelled_only:
                 continue
             meta = {"split": use}

@@ -1,5 +1,6 @@
 import functools
 import uuid
+from collections.abc import Iterable
 
 from django.conf import settings
 from django.db import connection, models
@@ -117,6 +118,17 @@ class Project(models.Model):
     def items(self) -> models.QuerySet["Item"]:
         """The items of finished imports."""
         return Item.objects.filter(project=self, pk__lte=self.last_item_id)
+
+    def originals_of(self, fingerprints: Iterable[int]) -> dict[int, "Item"]:
+        """Return the item that stands for the copies with each fingerprint: the first."""
+        asked = self.items.filter(fingerprint__in=fingerprints, use__in=ASKED)
+        return {item.fingerprint: item for item in sorted(asked, key=lambda item: -item.pk)}
+
+    def take_number(self, counter: str) -> int:
+        """Raise a counter, so that no number is used twice. Call it with the project locked."""
+        row = Project.objects.filter(pk=self.pk)
+        row.update(**{counter: models.F(counter) + 1})
+        return row.values_list(counter, flat=True).get()
 
     def lock(self) -> None:
         """Take turns with other transactions on this project. SQLite's always do."""
@@ -237,3 +249,8 @@ class Item(models.Model):
             models.Index(fields=["project", "use", "label", "id"], name="items_by_state"),
             models.Index(fields=["project", "id"], name="items_in_order"),
         ]
+
+    @property
+    def twins(self) -> models.QuerySet["Item"]:
+        """It and its copies, those of an unfinished import too."""
+        return Item.objects.filter(project=self.project_id, fingerprint=self.fingerprint)

@@ -6,7 +6,7 @@ from django.db.models import Case, Count, Max, Min, QuerySet, When
 
 from webapp.annotation.models import Purpose, Reason, Vote
 from webapp.projects.models import Project
-from webapp.treebank.models import TreeState
+from webapp.treebank.joining import not_joined_away
 
 
 def counts(project: Project) -> dict[str, int]:
@@ -29,8 +29,7 @@ def waiting(project: Project, reason: str = "") -> QuerySet[Any, int]:
 def labelled(project: Project, member_id: int | None = None) -> QuerySet[Any, int]:
     """Return the ids of what people have labelled, or one person has, the latest first."""
     votes = Vote.objects.filter(member__project=project).exclude(purpose=Purpose.PRACTICE)
-    if project.is_treebank:
-        votes = votes.exclude(item__label=TreeState.MERGED)
+    votes = votes.filter(not_joined_away(project, "item__label"))
     votes = votes.filter(member=member_id) if member_id else votes
     latest = votes.values("item").annotate(latest=Max("pk")).order_by("-latest")
     return latest.values_list("item", flat=True)

@@ -20,7 +20,7 @@ from webapp.review import comparison, decisions, queue
 from webapp.review.forms import QuestionForm
 from webapp.review.history import history_of
 from webapp.review.questions import set_question
-from webapp.treebank.models import TreeState
+from webapp.treebank.joining import not_joined_away
 from webapp.treebank.panels import latest_report
 from webapp.triage.confirmations import translations_of
 
@@ -87,9 +87,7 @@ def question(request: HttpRequest, member: Membership, item_id: int) -> HttpResp
 
 
 def _item(member: Membership, item_id: int) -> Item:
-    items = member.project.items.filter(use__in=ASKED)
-    if member.project.is_treebank:
-        items = items.exclude(label=TreeState.MERGED)
+    items = member.project.items.filter(not_joined_away(member.project), use__in=ASKED)
     return get_object_or_404(items, pk=item_id)
 
 

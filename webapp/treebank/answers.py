@@ -10,7 +10,7 @@ from ml_core.data.trees import conllu
 from ml_core.data.trees.sentences import BLANK, Sentence, letters_of
 from webapp.annotation.checks import mark
 from webapp.annotation.leases import Hand
-from webapp.annotation.masking import MASK, as_seen_by
+from webapp.annotation.masking import as_seen_by
 from webapp.annotation.models import Action, Purpose, Question, Vote
 from webapp.annotation.remarks import Answer, ItemId, annotate, remark
 from webapp.annotation.votes import cast, decided
@@ -18,7 +18,8 @@ from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.projects.models import HELD_OUT, Item, Membership, Use
 from webapp.treebank import votes
-from webapp.treebank.masking import hidden_in, unmasked_trees, with_comments_unmasked
+from webapp.treebank.joining import neighbours
+from webapp.treebank.masking import with_numbers
 from webapp.treebank.models import OPEN, Revision, Tree, TreeState
 from webapp.treebank.storing import Standing, put_in_force, standing_of, trees_of
 
@@ -48,19 +49,6 @@ def record(hand: Hand, answers: list[TreeAnswer], is_deciding: bool) -> dict[str
     if any(answer.conllu for answer in answers):
         request_job(hand.member.project_id, Kind.PARSE)
     return {token: as_seen_by(hand.member, said) for token, said in remarks.items() if said}
-
-
-def neighbours(tree: Tree) -> tuple[Tree | None, Tree | None]:
-    """Return the sentences before and after this one in its file."""
-    items = Item.objects.filter(upload=tree.item.upload_id).exclude(label=TreeState.MERGED)
-    before, after = (
-        trees_of(tree.project).filter(pk=side.values("pk")[:1]).first()
-        for side in (
-            items.filter(pk__lt=tree.pk).order_by("-pk"),
-            items.filter(pk__gt=tree.pk).order_by("pk"),
-        )
-    )
-    return before, after
 
 
 def may_change(member: Membership, tree: Tree, is_deciding: bool) -> bool:
@@ -106,7 +94,8 @@ def _save(hand: Hand, tree: Tree, answer: TreeAnswer, is_deciding: bool) -> str:
         return _("It was not saved: it is empty, or far too long.")
     absorbed = _absorbed(member, tree, answer, is_deciding)
     is_whole = absorbed is not None and tree.state != TreeState.MERGED
-    sentences = _with_numbers(member, sent, [tree, *(absorbed or ())]) if is_whole else None
+    source = _in_order([tree, *(absorbed or ())])
+    sentences = with_numbers(sent, source, member.sees_masks) if is_whole else None
     # Nobody has said that an abandoned draft is right, so it never unseats a finished tree.
     is_kept_aside = answer.is_abandoned and tree.state == TreeState.FINISHED
     if sentences and not is_kept_aside and may_change(member, tree, is_deciding):
@@ -121,20 +110,6 @@ def _save(hand: Hand, tree: Tree, answer: TreeAnswer, is_deciding: bool) -> str:
 
 def _in_order(trees: list[Tree]) -> list[Sentence]:
     return [s for tree in sorted(trees, key=lambda tree: tree.pk) for s in tree.sentences]
-
-
-def _with_numbers(
-    member: Membership, sent: list[Sentence], trees: list[Tree]
-) -> list[Sentence] | None:
-    """Go by what was sent, not by the setting, which may have changed since the page had it."""
-    source = _in_order(trees)
-    dots, own_dots = (letters_of(sentences).count(MASK) for sentences in (sent, source))
-    hidden = hidden_in(source)
-    if len(hidden) == own_dots:  # no word was masked, but a translation may have been
-        return with_comments_unmasked(sent, source)
-    if dots <= own_dots and (not member.sees_masks or hidden_in(sent) == hidden):
-        return sent
-    return unmasked_trees(sent, source)
 
 
 def _replace(

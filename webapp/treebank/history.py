@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from webapp.annotation.models import Annotation
 from webapp.projects.models import Membership
-from webapp.treebank.answers import neighbours
+from webapp.treebank.joining import neighbours
 from webapp.treebank.models import Revision, Tree
 from webapp.treebank.showing import text_for
 from webapp.treebank.storing import trees_of

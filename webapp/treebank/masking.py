@@ -6,7 +6,7 @@ Cutting and joining words keeps the order of the letters, so digits go back in t
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from ml_core.data.trees.sentences import Node, Sentence
+from ml_core.data.trees.sentences import Node, Sentence, letters_of
 from webapp.annotation.masking import MASK, masked
 
 _NAMES = ("# sent_id", "# newdoc", "# newpar")
@@ -24,7 +24,7 @@ def masked_trees(sentences: Sequence[Sentence], mask: Mask = masked) -> list[Sen
     ]
 
 
-def hidden_in(sentences: Sequence[Sentence]) -> str:
+def _hidden_in(sentences: Sequence[Sentence]) -> str:
     """Return what each dot stands for. A dot that the text itself has stands for itself."""
     return "".join(
         character
@@ -35,22 +35,35 @@ def hidden_in(sentences: Sequence[Sentence]) -> str:
     )
 
 
+def with_numbers(
+    sent: list[Sentence], source: list[Sentence], sees_masks: bool
+) -> list[Sentence] | None:
+    """Go by what was sent, not by the setting, which may have changed since the page had it."""
+    dots, own_dots = (letters_of(sentences).count(MASK) for sentences in (sent, source))
+    hidden = _hidden_in(source)
+    if len(hidden) == own_dots:  # no word was masked, but a translation may have been
+        return _with_comments_unmasked(sent, source)
+    if dots <= own_dots and (not sees_masks or _hidden_in(sent) == hidden):
+        return sent
+    return unmasked_trees(sent, source)
+
+
 def unmasked_trees(edited: Sequence[Sentence], source: Sequence[Sentence]) -> list[Sentence] | None:
     """Return None if the edit has changed a hidden number, or would bring one to light."""
-    hidden = hidden_in(source)
+    hidden = _hidden_in(source)
     if sum(token.form.count(MASK) for s in edited for token in s.tokens()) != len(hidden):
         return None
     digits = iter(hidden)
     restored = []
-    for sentence in with_comments_unmasked(edited, source):
+    for sentence in _with_comments_unmasked(edited, source):
         forms = [_filled(token.form, digits) for token in sentence.tokens()]
         restored.append(Sentence(_respelled(sentence, forms), sentence.comments))
         if any(MASK in text for text in sentence.values("text")):
             restored[-1].set_value("text", restored[-1].spelled_out())
-    return restored if len(hidden_in(restored)) >= len(hidden) else None
+    return restored if len(_hidden_in(restored)) >= len(hidden) else None
 
 
-def with_comments_unmasked(
+def _with_comments_unmasked(
     edited: Sequence[Sentence], source: Sequence[Sentence]
 ) -> list[Sentence]:
     """Put back the comments that came back as they were shown."""

@@ -11,7 +11,8 @@ from ml_core.data.trees.sentences import BLANK, Node, Sentence, letters_of
 from webapp.annotation.masking import as_seen_by
 from webapp.annotation.models import Action, Purpose, Question
 from webapp.projects.models import HELD_OUT, Membership
-from webapp.treebank.answers import BLIND, may_change, neighbours
+from webapp.treebank.answers import BLIND, may_change
+from webapp.treebank.joining import neighbours
 from webapp.treebank.masking import masked_trees
 from webapp.treebank.models import Revision, Suggestion, Tree
 

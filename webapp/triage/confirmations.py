@@ -23,11 +23,11 @@ _VOTED = "EXISTS (SELECT 1 FROM annotation_vote WHERE item_id = item.id AND memb
 _NEXT = f"""SELECT asked.id, item.id, item.text, COALESCE(holder_id, 0) = %(member)s AS is_theirs
     FROM triage_confirmation asked JOIN projects_item item ON item.id = asked.item_id
     WHERE asked.project_id = %(project)s AND is_open
-      AND (holder_id = %(member)s OR held_until <= %(now)s)
+      AND (holder_id = %(member)s OR free_from <= %(now)s)
       AND (%(takes_automatic)s OR NOT is_automatic)
       AND NOT EXISTS (SELECT 1 FROM triage_confirmation_declined_by
         WHERE confirmation_id = asked.id AND membership_id = %(member)s)
-      AND (holder_id = %(member)s OR held_until <= %(long_ago)s OR NOT {_VOTED.format("%(member)s")}
+      AND (holder_id = %(member)s OR free_from <= %(long_ago)s OR NOT {_VOTED.format("%(member)s")}
         OR NOT EXISTS (SELECT 1 FROM annotation_lease other WHERE other.project_id = %(project)s
           AND other.expires_at > %(now)s AND NOT {_VOTED.format("other.member_id")}))
     ORDER BY is_theirs DESC, is_automatic, asked.id LIMIT 1"""
@@ -42,7 +42,7 @@ def offer(member: Membership, takes_automatic: bool) -> tuple[int, int, str] | N
     )
     for pk, item, text, is_theirs in rows if member.is_counted else ():
         if not is_theirs:
-            Confirmation.objects.filter(pk=pk).update(holder=member, held_until=now + HELD_FOR)
+            Confirmation.objects.filter(pk=pk).update(holder=member, free_from=now + HELD_FOR)
         return pk, item, text
     return None
 
@@ -51,7 +51,7 @@ def decline(member: Membership, item: int) -> None:
     requests = Confirmation.objects.filter(item=item, is_open=True)
     for request in requests:
         request.declined_by.add(member)
-    requests.filter(holder=member).update(holder=None, held_until=timezone.now())
+    requests.filter(holder=member).update(holder=None, free_from=timezone.now())
 
 
 def keep(item: int, annotation: int, text: str, place: str) -> None:

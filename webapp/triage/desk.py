@@ -47,18 +47,25 @@ def ask_to_confirm(project: Project, item: Item) -> None:
 def save_alerts(project: Project) -> None:
     project.save(update_fields=["alert_percent", "confirms_top"])
     project.lock()
-    ask_about_the_top(project)
+    _follow_the_top(project)
     publish(project.pk)
 
 
 def ask_about_the_top(project: Project) -> None:
     """Keep the project's own requests on the top of both lists. Call it in a transaction."""
-    project = Project.objects.get(pk=project.pk)  # a job's copy may be older than the setting
+    # Read again, since a job's copy may be older than the setting.
+    if asking := Project.objects.filter(pk=project.pk, confirms_top__gt=0).first():
+        _follow_the_top(asking)
+
+
+def _follow_the_top(project: Project) -> None:
     count, top = project.confirms_top, []
     if count:
         top = [*lists.CalledUrgent(project)[:count], *lists.alerts(project)[:count]]
     waiting = project.confirmations.filter(is_open=True, is_automatic=True)
-    waiting.exclude(item__in=top).filter(held_until__lte=timezone.now()).delete()
+    fallen = waiting.exclude(item__in=top)
+    # While the project asks, whoever holds one may finish it. Once it stops, none is kept.
+    (fallen.filter(free_from__lte=timezone.now()) if count else fallen).delete()
     new = set(project.items.filter(pk__in=top, confirmation=None).values_list("pk", flat=True))
     requests = (
         Confirmation(project=project, item_id=pk, is_automatic=True) for pk in top if pk in new

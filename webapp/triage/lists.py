@@ -77,10 +77,9 @@ def guessed(project: Project) -> QuerySet[Any, int]:
 
 
 def threshold_of(project: Project) -> float | None:
-    """Return the chance from which a message is an alert, or None while there is no model."""
-    if not (version := state_of(project).active):
-        return None
-    return version.threshold if project.alert_percent is None else project.alert_percent / 100
+    """Return None while there is no model."""
+    version = state_of(project).active
+    return version.alert_threshold(project) if version else None
 
 
 def alerts(project: Project) -> QuerySet[Any, int]:

@@ -23,7 +23,7 @@ class Confirmation(models.Model):
     is_automatic = models.BooleanField(default=False)
     is_open = models.BooleanField(default=True)
     holder = models.ForeignKey("projects.Membership", models.SET_NULL, "+", null=True)
-    held_until = models.DateTimeField(default=timezone.now)
+    free_from = models.DateTimeField(default=timezone.now)  # to be offered to anyone else
     declined_by = models.ManyToManyField("projects.Membership", related_name="+")
 
     class Meta:

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from django.db.models import Count
 
-from webapp.annotation.models import Action, Annotation
 from webapp.learning.guesses import Guesses, Said
 from webapp.projects.choices import Choice
-from webapp.projects.models import ASKED, Item, Project, Use
-from webapp.review.weighing import alarms
+from webapp.projects.models import Item, Project, Use
+from webapp.review.weighing import alarms, decisions_in
 from webapp.triage.confirmations import translations_of
-from webapp.triage.lists import threshold_of
 from webapp.triage.models import Handling, Translation
 
 
@@ -23,7 +21,6 @@ class Row:
     is_disputed: bool
     is_decided: bool  # by a reviewer
     said: Said | None  # by the model
-    is_alert: bool
     copies: int
     translations: list[Translation]
     is_awaited: bool  # an informant has been asked to confirm it
@@ -41,31 +38,28 @@ def rows_of(project: Project, ids: Iterable[int]) -> list[Row]:
     twins = project.items.filter(fingerprint__in=[item.fingerprint for item in items.values()])
     copies = dict(twins.filter(use=Use.COPY).values_list("fingerprint").annotate(Count("pk")))
     copied = [item.fingerprint for item in items.values() if item.use == Use.COPY]
-    firsts = project.items.filter(fingerprint__in=copied, use__in=ASKED)
-    by_print = {item.fingerprint: item for item in sorted(firsts, key=lambda item: -item.pk)}
+    by_print = project.originals_of(copied)
     originals = {
         pk: by_print[item.fingerprint] if item.use == Use.COPY else item
         for pk, item in items.items()
     }
     own = [item.pk for item in originals.values()]
     choices, disputed = project.choices_by_name, alarms(project, own)
-    decisions = Annotation.objects.filter(item__in=own, action=Action.DECIDE)
-    decided = set(decisions.values_list("item", flat=True))
-    guesses, threshold, translations = Guesses(project), threshold_of(project), translations_of(own)
+    decided = set(decisions_in(project).filter(item__in=own))
+    guesses, translations = Guesses(project), translations_of(own)
     requests = project.confirmations.filter(item__in=own, is_open=True)
     awaited = dict(requests.values_list("item").annotate(Count("declined_by")))
     handlings = Handling.objects.select_related("author").in_bulk(own)
 
     def row(item: Item, original: Item) -> Row:
-        pk, said = original.pk, guesses.of(original.pk)
+        pk = original.pk
         return Row(
             item,
             original,
             choices.get(disputed.get(pk, original.label)),
             pk in disputed,
             pk in decided,
-            said,
-            bool(said and threshold is not None and said.chance >= threshold),
+            guesses.of(pk),
             copies.get(item.fingerprint, 0),
             translations[pk],
             pk in awaited,

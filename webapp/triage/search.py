@@ -1,7 +1,7 @@
 """Finding messages among all of a project's. The page and the API share this form."""
 
 from datetime import UTC, date, datetime, time
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.db.models import Q, QuerySet
@@ -18,11 +18,9 @@ MAX_QUERY = 200
 _MAX_WORDS = 10
 
 
-def _text(label: str, **options: Any) -> forms.CharField:
+def _text(label: str) -> forms.CharField:
     widget = forms.TextInput({"dir": "auto", "autocapitalize": "none"})
-    return forms.CharField(
-        label=label, required=False, max_length=MAX_QUERY, widget=widget, **options
-    )
+    return forms.CharField(label=label, required=False, max_length=MAX_QUERY, widget=widget)
 
 
 def _day(label: str) -> forms.DateField:
@@ -56,10 +54,7 @@ class SearchForm(forms.Form):
             ("informant", people),
             ("column", [(column, column) for column in project.columns]),
         ]:
-            title = self.fields[name].label
-            self.fields[name] = forms.ChoiceField(
-                label=title, choices=[("", "Any"), *choices], required=False
-            )
+            cast(forms.ChoiceField, self.fields[name]).choices = [("", "Any"), *choices]
 
     @property
     def is_narrowed(self) -> bool:

@@ -146,7 +146,7 @@ def test_a_request_that_is_declined_or_left_moves_on(ranked, boss):
     people[0].answer(request_for(people[0]), "pass")
     assert request_for(people[0]) is None
     assert request_for(people[1])
-    ranked.confirmations.update(held_until=timezone.now() - timedelta(seconds=1))
+    ranked.confirmations.update(free_from=timezone.now() - timedelta(seconds=1))
     assert request_for(people[2])
 
 
