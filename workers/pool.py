@@ -15,6 +15,7 @@ from ml_core.classify.starter import starter_for
 from ml_core.classify.transfer import Examples
 from ml_core.data.labels import LabelSet
 from webapp.projects.models import ASKED, HELD_OUT, Project, Use
+from workers.growing import GrowingArray, GrowingSparse
 from workers.vectors import blocks_after
 
 _PROJECTS_IN_MEMORY = 4
@@ -31,24 +32,30 @@ class _Texts:
     def __init__(self, uses: Iterable[str]) -> None:
         self.uses = tuple(uses)
         self.ids = np.empty(0, dtype=np.int64)
-        self.counts = count_ngrams([])
-        self.vectors = np.empty((0, 0), dtype=np.float32)
+        self._counts = GrowingSparse(count_ngrams([]))
+        self._vectors = GrowingArray(np.empty((0, 0), dtype=np.float32))
+
+    @property
+    def counts(self) -> sparse.csr_matrix:
+        return self._counts.rows
+
+    @property
+    def vectors(self) -> np.ndarray:
+        return self._vectors.rows
 
     def add_new(self, project: Project, after: int) -> None:
-        items = project.items.filter(use__in=self.uses)
-        ids, counts = [self.ids], [self.counts]
-        rows = items.order_by("pk").values_list("pk", "text")
+        rows = project.items.filter(use__in=self.uses).order_by("pk").values_list("pk", "text")
         while texts := dict(rows.filter(pk__gt=after)[:_ROWS_PER_QUERY]):
             after = max(texts)
-            ids.append(np.fromiter(texts, dtype=np.int64))
-            counts.append(count_ngrams(list(texts.values())))
-        self.ids, self.counts = np.concatenate(ids), sparse.vstack(counts, format="csr")
-        self.vectors = np.pad(self.vectors, [(0, len(self.ids) - len(self.vectors)), (0, 0)])
+            self.ids = np.concatenate([self.ids, np.fromiter(texts, dtype=np.int64)])
+            self._counts.append(count_ngrams(list(texts.values())))
+        self._vectors.grow_to(len(self.ids))
 
     def add_vectors(self, ids: np.ndarray, vectors: np.ndarray) -> int:
         """Return how many are new. A small block comes again when it has grown."""
         if not self.vectors.shape[1]:
-            self.vectors = np.zeros((len(self.ids), vectors.shape[1]), dtype=np.float32)
+            self._vectors = GrowingArray(np.empty((0, vectors.shape[1]), dtype=np.float32))
+            self._vectors.grow_to(len(self.ids))
         ours = np.isin(ids, self.ids)
         rows = self.rows(ids[ours])
         known = np.count_nonzero(self.vectors[rows].any(axis=1))
@@ -83,7 +90,7 @@ class Pool:
         self._built_on: tuple[object, ...] = ()
         self._changes = 0  # rows and vectors that have come since it was built
         self._weighed = -1  # how many rows the n-gram weights were worked out from
-        self._ngrams: sparse.csr_matrix
+        self._weighted: GrowingSparse
         self._is_withheld: np.ndarray
         self.loop: Loop
         self.curve: LearningCurve
@@ -91,6 +98,10 @@ class Pool:
         self.idf: np.ndarray
         self.held_out: np.ndarray  # rows
         self.source_count = 0
+
+    @property
+    def _ngrams(self) -> sparse.csr_matrix:
+        return self._weighted.rows
 
     def catch_up(self, project: Project) -> None:
         """Take in what has been imported and encoded since the last refit."""
@@ -136,7 +147,7 @@ class Pool:
         label_set, counts = project.label_set, self.asked.counts
         if self._weighed != counts.shape[0]:
             self.idf, self._weighed = inverse_frequencies(counts), counts.shape[0]
-            self._ngrams = weigh(counts, self.idf)
+            self._weighted = GrowingSparse(weigh(counts, self.idf))
             self._is_withheld = near_copies(self._ngrams, self._ngrams[self.held_out])
             self._is_withheld[self.held_out] = True
         source = self._examples(project)
@@ -162,7 +173,7 @@ class Pool:
         if (new := weigh(self.asked.counts[self._ngrams.shape[0] :], self.idf)).shape[0]:
             leaks = near_copies(new, self._ngrams[self.held_out])
             self._is_withheld = np.concatenate([self._is_withheld, leaks])
-            self._ngrams = sparse.vstack([self._ngrams, new], format="csr")
+            self._weighted.append(new)
         self.loop.learner.move_to(Features.of(self._ngrams, self.asked.vectors), ~self._is_withheld)
 
 

@@ -24,6 +24,13 @@ _TEXTS_AT_A_TIME = 64
 
 
 def run_score(attempt: Attempt) -> None:
+    try:
+        _score_arrivals(attempt)
+    finally:
+        request_job(attempt.job.project_id, Kind.FIT)  # which can rank them by spelling alone
+
+
+def _score_arrivals(attempt: Attempt) -> None:
     project = attempt.job.project
     state = state_of(project)
     if version := state.active:
@@ -59,7 +66,6 @@ def _score(attempt: Attempt, version: ModelVersion, texts: dict[int, str]) -> No
         Guess.objects.bulk_create(guesses)
         if encoded is not None and tokens:
             vectors.store(project, np.array(list(texts)), encoded, tokens)
-        request_job(project.pk, Kind.FIT)
 
 
 def run_try(attempt: Attempt) -> None:

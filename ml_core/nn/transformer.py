@@ -8,11 +8,13 @@ import torch
 from sentence_transformers import SentenceTransformer
 from torch import Tensor, nn
 
+from ml_core.nn.lanes import Lanes
 from ml_core.nn.loading import device, loading
 from ml_core.nn.quantization import int8_pays, quantize
 from ml_core.progress import Progress, silent
 
-_TOKENS_PER_BATCH = {"cpu": 768, "cuda": 32_768}
+# On a CPU larger ones are no faster, and a new message waits for the one in progress.
+_TOKENS_PER_BATCH = {"cpu": 256, "cuda": 32_768}
 _BERT_LIKE = {"bert", "roberta", "xlm-roberta"}
 
 
@@ -40,22 +42,26 @@ class SentenceTransformerRunner:
                 last_attention.output.register_forward_pre_hook(_keep_first_token)
             if self.model.device.type == "cpu" and (int8_pays() if int8 is None else int8):
                 quantize(network.encoder)
+        self._lanes = Lanes(self.model.device)
 
-    @torch.inference_mode()
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """Return one unit-length row per text."""
         token_ids = self._token_ids(texts)
+        batches = list(self._batches(np.array([len(ids) for ids in token_ids])))
+        inputs = ([token_ids[row] for row in batch] for batch in batches)
         vectors = np.empty((len(texts), self.model.get_embedding_dimension()), dtype=np.float32)
         done = 0
-        for batch in self._batches(np.array([len(ids) for ids in token_ids])):
-            padded = self.model.tokenizer.pad(
-                {"input_ids": [token_ids[row] for row in batch]}, return_tensors="pt"
-            ).to(self.model.device)
-            pooled = self.model(dict(padded))["sentence_embedding"]
-            vectors[batch] = nn.functional.normalize(pooled, dim=1).cpu().numpy()
+        for batch, rows in zip(batches, self._lanes.map(self._encoded, inputs), strict=True):
+            vectors[batch] = rows
             done += len(batch)
             progress("Encoding", done, len(texts))
         return vectors
+
+    @torch.inference_mode()
+    def _encoded(self, token_ids: list[list[int]]) -> np.ndarray:
+        padded = self.model.tokenizer.pad({"input_ids": token_ids}, return_tensors="pt")
+        pooled = self.model(dict(padded.to(self.model.device)))["sentence_embedding"]
+        return nn.functional.normalize(pooled, dim=1).cpu().numpy()
 
     def count_unknown_tokens(self, texts: Sequence[str]) -> tuple[int, int]:
         """Return how many tokens of the texts are outside the vocabulary, and how many in all."""

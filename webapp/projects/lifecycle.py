@@ -14,8 +14,10 @@ from ml_core.catalog.encoders import NO_ENCODER
 from ml_core.data.readers import RecordReader
 from ml_core.data.tables import ReadOptions
 from webapp.accounts.models import User
-from webapp.jobs.models import Kind, State
+from webapp.jobs.models import QUEUES, Kind, State
+from webapp.jobs.recovery import unserved_queues
 from webapp.jobs.requests import request_job
+from webapp.learning.guesses import state_of
 from webapp.learning.versions import retire_if_unsuited
 from webapp.projects.held_out import reserve_for_evaluation
 from webapp.projects.models import ASKED, Project, Role, Upload, Use
@@ -49,13 +51,14 @@ def save_settings(project: Project, fields: list[str]) -> None:
         request_learning(project)
 
 
-def request_learning(project: Project) -> None:
+def request_learning(project: Project, refits: bool = True) -> None:
     if project.is_treebank:
         request_job(project.pk, Kind.PARSE)
         return
     if project.encoder != NO_ENCODER:
         request_job(project.pk, Kind.ENCODE)
-    request_job(project.pk, Kind.FIT)
+    if refits:
+        request_job(project.pk, Kind.FIT)
 
 
 def receive(project: Project, file: File, is_source: bool = False) -> Upload:
@@ -91,9 +94,17 @@ def complete_import(upload: Upload, added: Counter[str], summary: str) -> None:
     )
     if added[Use.COPY]:
         reopening.after_copies(upload)
-    if added[Use.TRAIN] and not project.is_treebank:
+    is_scored = bool(added[Use.TRAIN]) and not project.is_treebank
+    if is_scored:
         request_job(project.pk, Kind.SCORE)
-    request_learning(project)
+    # Scoring ends by asking for a refit. One before that would only take its cores.
+    request_learning(project, refits=not (is_scored and _scores_at_once(project)))
+
+
+def _scores_at_once(project: Project) -> bool:
+    version = state_of(project).active
+    is_warm = version is not None and version.encoder == project.encoder
+    return is_warm and QUEUES[Kind.SCORE] not in unserved_queues()
 
 
 @transaction.atomic

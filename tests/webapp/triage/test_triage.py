@@ -13,7 +13,7 @@ from tests.site import (
     new_token,
     run_jobs,
 )
-from webapp.jobs import attempts
+from webapp.jobs import attempts, recovery
 from webapp.jobs.models import Change, Job
 from webapp.learning.guesses import Guesses
 from webapp.learning.sampling import held_out_labels
@@ -21,6 +21,7 @@ from webapp.projects.models import Item, Use
 from webapp.triage import lists
 from workers import encode, score, vectors
 from workers.app import handle
+from workers.score import run_score
 
 
 @pytest.fixture
@@ -226,3 +227,16 @@ def test_the_threshold_page_counts_what_it_would_catch_and_miss(project, boss):
     boss.visit("alerts", alert_percent=30, confirms_top=0)
     project.refresh_from_db()
     assert lists.threshold_of(project) == 0.3
+
+
+def test_a_new_message_is_ranked_even_if_scoring_it_fails(project, tiny_encoder, monkeypatch):
+    configure(project, encoder=tiny_encoder)
+    import_text(project, as_csv(messages(150)))
+    run_jobs()
+    recovery.beat("encoder", "encode")
+    import_text(project, "text\ntrapped bleeding rescue kala\n")
+    assert not project.jobs.filter(kind="fit").exists()
+    monkeypatch.setattr("workers.score._read", lambda *_: 1 / 0)
+    attempts.run(project.jobs.get(kind="score").pk, "encoder", run_score)
+    run_jobs("fit")
+    assert Guesses(project).of(project.items.latest("pk").pk).chance > 0.5
