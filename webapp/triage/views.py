@@ -21,7 +21,7 @@ from webapp.triage.rows import rows_of
 from webapp.triage.search import SearchForm
 
 _ROWS_A_COLUMN, _ROWS_A_PAGE, _LATEST = 10, 25, 3
-_MOST_COUNTED = 10_000
+_MOST_COUNTED = 1000  # so that a search for common words can stop early
 _STEPS = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90)
 
 
