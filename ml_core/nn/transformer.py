@@ -1,6 +1,7 @@
 """A frozen sentence encoder, run without wasted arithmetic."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ from sentence_transformers import SentenceTransformer
 from torch import Tensor, nn
 
 from ml_core.nn.lanes import Lanes
-from ml_core.nn.loading import device, loading
+from ml_core.nn.loading import device, loading, mixed_precision
+from ml_core.nn.memory import Parts
 from ml_core.nn.quantization import int8_pays, quantize
 from ml_core.progress import Progress, silent
 
@@ -51,17 +53,19 @@ class SentenceTransformerRunner:
         inputs = ([token_ids[row] for row in batch] for batch in batches)
         vectors = np.empty((len(texts), self.model.get_embedding_dimension()), dtype=np.float32)
         done = 0
-        for batch, rows in zip(batches, self._lanes.map(self._encoded, inputs), strict=True):
+        results = self._lanes.map(partial(Parts().each, self._encoded), inputs)
+        for batch, rows in zip(batches, results, strict=True):
             vectors[batch] = rows
             done += len(batch)
             progress("Encoding", done, len(texts))
         return vectors
 
     @torch.inference_mode()
-    def _encoded(self, token_ids: list[list[int]]) -> np.ndarray:
+    def _encoded(self, token_ids: Sequence[list[int]]) -> list[np.ndarray]:
         padded = self.model.tokenizer.pad({"input_ids": token_ids}, return_tensors="pt")
-        pooled = self.model(dict(padded.to(self.model.device)))["sentence_embedding"]
-        return nn.functional.normalize(pooled, dim=1).cpu().numpy()
+        with mixed_precision():
+            pooled = self.model(dict(padded.to(self.model.device)))["sentence_embedding"]
+        return list(nn.functional.normalize(pooled.float(), dim=1).cpu().numpy())
 
     def count_unknown_tokens(self, texts: Sequence[str]) -> tuple[int, int]:
         """Return how many tokens of the texts are outside the vocabulary, and how many in all."""

@@ -10,6 +10,8 @@ from torch import Tensor
 
 from ml_core.data.trees.checks import faulty_words
 from ml_core.data.trees.sentences import BLANK, Sentence
+from ml_core.nn.loading import mixed_precision
+from ml_core.nn.memory import Parts
 from ml_core.nn.word_encoder import WordEncoder
 from ml_core.parsing.spelling import spelling_ids
 from ml_core.progress import Progress, silent
@@ -76,9 +78,10 @@ def encode(
     if not (encoder and encoder.is_frozen):
         return
     encoder.eval()
-    done = 0
+    done, parts = 0, Parts()
     for batch in reading_batches(examples):
-        encoded = encoder([examples[row].forms for row in batch])
+        with mixed_precision():
+            encoded = parts.each(encoder, [examples[row].forms for row in batch])
         for row, vectors in zip(batch, encoded, strict=True):
             examples[row].vectors = vectors.to("cpu", torch.bfloat16)
         done += len(batch)
