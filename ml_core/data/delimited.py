@@ -12,7 +12,7 @@ from ml_core.data.columns import is_value, named_roles
 from ml_core.data.formulas import unescape_formula
 from ml_core.data.grids import Cells, table_from_grid
 from ml_core.data.headers import find_header
-from ml_core.data.limits import MAX_ROW_CHARACTERS
+from ml_core.data.limits import MAX_COLUMNS, MAX_ROW_CHARACTERS
 from ml_core.data.tables import SAMPLE_ROWS, Row, RowError, Table
 
 _SEPARATORS = "\t,;|"
@@ -36,11 +36,19 @@ def bounded_lines(stream: TextIO) -> Iterator[str]:
 def read_delimited(stream: TextIO, header: bool | None, may_be_prose: bool) -> Table:
     """Read a table. With `may_be_prose`, anything not clearly a table is a message a line."""
     lines = bounded_lines(stream)
-    sample = list(islice(lines, SAMPLE_ROWS))
+    sample = list(_first_of(lines))
     separator, quote = _dialect(sample, may_be_prose)
     if may_be_prose and separator == _ONE_COLUMN:
         return _plain_lines(chain(sample, lines), header)
     return table_from_grid(_grid(chain(sample, lines), separator, quote), header)
+
+
+def _first_of(lines: Iterator[str]) -> Iterator[str]:
+    size = 0
+    for line in islice(lines, SAMPLE_ROWS):
+        yield line
+        if (size := size + len(line)) > 2 * MAX_ROW_CHARACTERS:
+            return
 
 
 def _plain_lines(lines: Iterable[str], header: bool | None) -> Table:
@@ -57,7 +65,8 @@ def _dialect(sample: list[str], may_be_prose: bool) -> tuple[str, str]:
     best, best_rating = (_ONE_COLUMN, '"'), (0, 0.0)
     for separator in _ONE_COLUMN + _SEPARATORS:
         reader = csv.reader(sample, delimiter=separator, skipinitialspace=True)
-        rows = [[cell.strip() for cell in cells] for cells in reader if "".join(cells).strip()]
+        filled = (cells[: MAX_COLUMNS + 1] for cells in reader if "".join(cells).strip())
+        rows = [[cell.strip() for cell in cells] for cells in filled]
         position = find_header(rows, None)
         header = [] if position is None else rows[position]
         body = rows[position or 0 :]
@@ -78,7 +87,7 @@ def _dialect(sample: list[str], may_be_prose: bool) -> tuple[str, str]:
 
 def _is_prose(lines: list[str], separator: str) -> bool:
     """Say whether the separator is only punctuation: a space after it, and no value beside it."""
-    pieces = [line.split(separator) for line in lines]
+    pieces = [line.split(separator, MAX_COLUMNS) for line in lines]
     is_spaced = all(piece.startswith(" ") for cells in pieces for piece in cells[1:])
     return is_spaced and not any(is_value(piece.strip()) for cells in pieces for piece in cells)
 
@@ -103,6 +112,8 @@ def _grid(lines: Iterable[str], separator: str, quote: str) -> Iterator[Cells]:
             return
         except csv.Error:
             cells = _split_loosely("".join(consumed), separator, quote, start)
+        if len(cells) > MAX_COLUMNS:
+            raise RowError(start, f"there are over {MAX_COLUMNS:,} columns. Remove some.")
         if len(consumed) > 1 and _are_separate_rows(consumed, separator, len(cells)):
             raise RowError(start, _UNCLOSED_QUOTE)
         yield start, [unescape_formula(cell.strip()) for cell in cells]

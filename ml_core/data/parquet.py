@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from ml_core.data.headers import distinct_names
-from ml_core.data.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES
+from ml_core.data.limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
 from ml_core.data.tables import Row, Table, cell_text
 from ml_core.errors import InputError
 
@@ -23,6 +23,8 @@ def read_parquet(stream: BinaryIO) -> Table:
         raise InputError(_DAMAGED) from error
     if len(file.schema_arrow) > MAX_COLUMNS:
         raise InputError(f"it has over {MAX_COLUMNS:,} columns.")
+    if file.metadata.num_rows > MAX_ROWS:
+        raise InputError(f"it has over {MAX_ROWS:,} rows. Split it.")
     names = distinct_names(file.schema_arrow.names)
     return Table(names, _rows(file, names), row_word="row")
 
@@ -37,6 +39,8 @@ def _rows(file: parquet.ParquetFile, names: list[str]) -> Iterator[Row]:
             for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 cells = zip(names, map(cell_text, values), strict=True)
                 yield Row(next(lines), {name: text for name, text in cells if text}, nested)
+    except MemoryError:  # pyarrow's is an ArrowException too
+        raise
     except (pa.ArrowException, OSError) as error:
         raise InputError(_DAMAGED) from error
 

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
-from ml_core.data.limits import MAX_LABELS
+from ml_core.data.limits import MAX_LABELS, cap_memory
 from ml_core.data.readers import RecordReader
 from ml_core.data.records import Record
 from ml_core.errors import InputError
@@ -25,10 +25,11 @@ class Preview:
 
 def preview(reader: RecordReader) -> Preview:
     """Read the first records. Workbooks and JSON documents load whole, and a process never
-    gives that memory back, so large files are read in a process of their own."""
-    if reader.path.stat().st_size < _SMALL_FILE_BYTES and reader.path.suffix != ".gz":
+    gives that memory back, so large and packed files are read in a process of their own."""
+    is_packed = reader.path.suffix.lower() in (".gz", ".xlsx", ".parquet")
+    if reader.path.stat().st_size < _SMALL_FILE_BYTES and not is_packed:
         return _first_records(reader)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), cap_memory) as process:
         return process.submit(_first_records, reader).result()
 
 

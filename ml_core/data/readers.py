@@ -16,7 +16,7 @@ from ml_core.data.delimited import read_delimited
 from ml_core.data.files import as_text, format_of, guess_encoding, open_bytes
 from ml_core.data.json_rows import read_json, starts_as_json
 from ml_core.data.labels import standard_label
-from ml_core.data.limits import MAX_ROWS, MAX_UNPACKED_BYTES
+from ml_core.data.limits import MAX_LINES_A_ROW, MAX_ROWS, MAX_UNPACKED_BYTES
 from ml_core.data.records import Record
 from ml_core.data.tables import SAMPLE_ROWS, ReadOptions, Row, RowError, Table
 from ml_core.data.trees import conllu
@@ -145,6 +145,8 @@ class RecordReader:
     def _text(self, stream: BinaryIO) -> TextIO:
         text = as_text(stream, self.options.encoding or guess_encoding(self.path))
         self.encoding = text.encoding
+        is_spread = self.holds_trees or format_of(self.path.name) == ".json"
+        _refuse_too_long(text, MAX_ROWS * (MAX_LINES_A_ROW if is_spread else 1))
         return text
 
     def _records(self, rows: Iterator[Row], roles: Roles, is_keyed: bool) -> Iterator[Record]:
@@ -171,9 +173,8 @@ class RecordReader:
     def _within_limits(self, rows: Iterator[T], stream: BinaryIO) -> Iterator[T]:
         for position, row in enumerate(rows):
             if position % 100 == 0:
-                if position >= MAX_ROWS or stream.tell() > MAX_UNPACKED_BYTES:
-                    limits = f"{MAX_ROWS:,} rows or {MAX_UNPACKED_BYTES // 10**9} GB"
-                    raise InputError(f"it has over {limits}. Split it.")
+                if position >= MAX_ROWS:
+                    raise InputError(f"it has over {MAX_ROWS:,} rows. Split it.")
                 self.bytes_read = os.lseek(stream.fileno(), 0, os.SEEK_CUR)  # even when packed
             yield row
 
@@ -200,12 +201,27 @@ class RecordReader:
                 f"{self.name}: not all of it is {self.encoding} text. Choose its encoding "
                 "(--encoding), or save it as CSV UTF-8."
             ) from error
+        except MemoryError as error:
+            raise InputError(
+                f"{self.name}: it takes too much memory to read. Split it, or save it as CSV."
+            ) from error
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{self.name}: it is not a whole gzip file. Pack it again.") from error
         except OSError as error:
             raise InputError(
                 f"{self.name}: {error.strerror or 'it must be a file, not a pipe'}."
             ) from error
+
+
+def _refuse_too_long(text: TextIO, most_lines: int) -> None:
+    """Counting first takes a hundredth of the time that importing up to the limit would."""
+    lines = 0
+    while chunk := text.read(2**16):
+        if (lines := lines + chunk.count("\n")) > most_lines + 1:  # with a header
+            raise InputError(f"it has over {most_lines:,} lines. Split it.")
+        if text.buffer.tell() > MAX_UNPACKED_BYTES:
+            raise InputError(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB. Split it.")
+    text.seek(0)
 
 
 def check_format(name: str) -> None:

@@ -7,6 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ml_core.data.limits import MAX_ROW_CHARACTERS
+from ml_core.errors import InputError
+
 SAMPLE_ROWS = 200
 
 
@@ -49,6 +52,8 @@ class RowError(Exception):
 def cell_text(value: object) -> str:
     """Turn a value from a workbook or from JSON into the text that a person typed."""
     match value:
+        case str() if len(value) > MAX_ROW_CHARACTERS:
+            raise InputError(f"a cell has over {MAX_ROW_CHARACTERS:,} characters. Shorten it.")
         case str():
             # Half an emoji, left by a cut-off tweet, and NUL cannot be stored as text.
             whole = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -256,6 +256,8 @@ def test_workbook_cells_read_as_they_were_typed(tmp_path):
         ("a.xlsx", "plain", "workbook"),
         ("a.txt", "x" * 1_000_001, "line 1: this line has over"),
         ("a.csv", "text" + "," * 1000 + "\nx", "columns"),
+        ("a.json", f'["{"x" * 1_000_001}"]', "a cell has over"),
+        ("a.txt", "\n" * 5_000_002, "over 5,000,000 lines"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.jsonl", '{"text": "a"}\n{"text": }\n', "line 2: this is not valid JSON"),
     ],
