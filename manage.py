@@ -3,7 +3,7 @@
 
 python manage.py start      the web server and its workers
 python manage.py test       the tests; further arguments go to pytest
-python manage.py COMMAND    any of Django's own commands
+python manage.py COMMAND    web, worker, backup, restore, fetch, or any of Django's own
 """
 
 import hashlib
@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OUR_COMMANDS = ("start", "web", "worker", "backup", "restore", "fetch")
 
 
 def install(with_dev_tools: bool) -> None:
@@ -50,7 +51,7 @@ def main(arguments: list[str]) -> None:
         command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
     else:
         os.environ.setdefault("DRAGOMAN_DATA_DIR", str(ROOT / "dragoman-data"))
-        prefix = [] if arguments[0] == "start" else ["manage"]
+        prefix = [] if arguments[0] in OUR_COMMANDS else ["manage"]
         command = [str(PYTHON), "-m", "webapp.config.cli", *prefix, *arguments]
     if os.name == "nt":  # Windows has no exec that keeps the console
         sys.exit(subprocess.call(command))

@@ -19,7 +19,7 @@ from ml_core.data.readers import read_records
 
 HEADER = ["", "median, ms", "slowest, ms"]
 ARRIVALS, LOOKS = 12, 12
-_PAGES = {
+PAGES = {
     "Messages": "items/",
     "a word that no message has": "items/?q=xylophone",
     "two common words in Sinhala": "items/?q=සහ+කර",
@@ -71,7 +71,7 @@ def arrivals(site: Dragoman, project: int, page: Page, chosen: Namespace) -> Ite
 
 
 def measure_on(site: Dragoman, project: int, chosen: Namespace) -> Iterator[list[object]]:
-    for name, path in _PAGES.items():
+    for name, path in PAGES.items():
         yield row(name, partial(site.people[0].get, f"/projects/{project}/{path}"), LOOKS)
     with sync_playwright() as playwright:
         page, _ = open_page(

@@ -65,8 +65,8 @@ def lead_client(client, lead):
 
 
 @pytest.fixture(autouse=True)
-def sent_jobs(monkeypatch):
-    """The ids that would have gone to the broker. Tests run the handlers themselves."""
-    sent = []
-    monkeypatch.setattr("webapp.jobs.broker.send", lambda job_id, queue: sent.append(job_id))
-    return sent
+def woken(monkeypatch):
+    """The queues that the broker would have woken. Tests run the handlers themselves."""
+    queues = []
+    monkeypatch.setattr("webapp.jobs.broker.wake", queues.append)
+    return queues

@@ -41,7 +41,8 @@ def wait_for(condition, seconds=60):
 
 
 def embedded_environment(**variables):
-    inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    servers = ("DATABASE_URL", "REDIS_URL")
+    inherited = {name: value for name, value in os.environ.items() if name not in servers}
     return {**inherited, **variables}
 
 

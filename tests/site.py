@@ -2,11 +2,13 @@
 
 import json
 import secrets
+from pathlib import Path
 
 from asgiref.sync import async_to_sync
 from asgiref.testing import ApplicationCommunicator
 from channels.db import database_sync_to_async
 from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.test import Client
 from django.urls import reverse
 
@@ -44,6 +46,10 @@ def import_text(project, content, **details):
     project.refresh_from_db()
     upload.refresh_from_db()
     return upload
+
+
+def on_disk(name):
+    return Path(default_storage.path(name))
 
 
 def configure(project, **settings):

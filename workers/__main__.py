@@ -6,6 +6,8 @@ import threading
 
 import django
 
+from ml_core.data.limits import cap_memory
+
 # Labelling comes first, then new messages and a fresh ranking.
 _NICENESS = {"files": 5, "fast": 5, "encode": 5, "exports": 10, "parse": 10, "slow": 19}
 
@@ -19,6 +21,8 @@ def main(queue: str, name: str) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS[queue])
+    if queue == "files":
+        cap_memory()
     # Idle threads would otherwise spin, on cores that the other processes need.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

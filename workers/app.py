@@ -1,8 +1,10 @@
-"""The one Celery task, and the heartbeat that runs beside it."""
+"""The one Celery task: running a queue's jobs until none is ready."""
 
 import gc
 import logging
+import os
 import pkgutil
+import sys
 import threading
 import time
 import warnings
@@ -10,8 +12,9 @@ import warnings
 from celery.exceptions import SecurityWarning
 from django.db import close_old_connections
 
-from webapp.jobs import attempts, broker, recovery
+from webapp.jobs import attempts, broker, checkpoints, gpus, recovery, turns
 from webapp.jobs.models import QUEUES, Kind
+from workers.watch import keep_watch
 
 # By name, so that each worker loads only its own libraries.
 HANDLERS: dict[str, str] = {
@@ -37,20 +40,49 @@ def handle(attempt: attempts.Attempt) -> None:
     pkgutil.resolve_name(HANDLERS[attempt.job.kind])(attempt)
 
 
+def run_next(queue: str, worker: str) -> bool:
+    """Return False if no job is ready."""
+    on_a_gpu = recovery.live_workers().filter(name__startswith=gpus.prefix("slow"))
+    if queue == "slow" and not worker.startswith(gpus.prefix("slow")) and on_a_gpu.exists():
+        return False  # even after waiting its turn there, the job will be done sooner
+    return any(attempts.run(job.pk, worker, handle) for job in turns.ready_in(queue)[:20])
+
+
+def _free_memory(queue: str) -> None:
+    if queue == "slow":
+        checkpoints.clear_finished()
+        os._exit(0)  # nothing else gives all of a GPU back. The supervisor starts another.
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+        torch.cuda.empty_cache()
+
+
 def work(queue: str, name: str) -> None:
-    threading.Thread(target=_keep_watch, args=[queue, name], daemon=True).start()
+    threading.Thread(target=keep_watch, args=[queue, name], daemon=True).start()
     for kind, path in HANDLERS.items():
         if QUEUES[kind] == queue and queue not in _OFTEN_IDLE:
             pkgutil.resolve_name(path)
     gc.freeze()  # or each collection during a large import walks all the loaded libraries
+    busy = threading.Lock()
 
     # Messages are acknowledged on arrival. If this process dies, the job's row brings it back.
-    @broker.app.task(name=broker.RUN_JOB)
-    def run_job(job_id: int) -> None:
-        close_old_connections()
-        attempts.run(job_id, name, handle)
+    @broker.app.task(name=broker.RUN_JOBS)
+    def run_jobs() -> None:
+        with busy:
+            try:
+                while run_next(queue, name):
+                    close_old_connections()
+                    _free_memory(queue)
+            except Exception:
+                logger.exception("Jobs could not be run")
+            close_old_connections()
 
-    # Celery warns root about pickled messages. Ours are JSON, and hold one number.
+    def look_unasked() -> None:
+        while True:
+            run_jobs.run()
+            time.sleep(recovery.HEARTBEAT.total_seconds())
+
+    threading.Thread(target=look_unasked, daemon=True).start()
+    # Celery warns root about pickled messages. Ours are JSON, and empty.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     # Solo, because a child forked after torch has run hangs, and CUDA refuses forks.
     broker.app.Worker(
@@ -61,14 +93,3 @@ def work(queue: str, name: str) -> None:
         loglevel="ERROR",
         without_heartbeat=True,
     ).start()
-
-
-def _keep_watch(queue: str, name: str) -> None:
-    while True:
-        try:
-            recovery.beat(name, queue)
-            recovery.sweep()
-        except Exception:
-            logger.exception("The heartbeat failed")
-        close_old_connections()
-        time.sleep(recovery.HEARTBEAT.total_seconds())

@@ -18,7 +18,7 @@ from webapp.learning import guesses
 from webapp.learning.curve import MIN_TEST_ITEMS, CurvePoint
 from webapp.learning.models import ModelState, ModelVersion
 from webapp.learning.sampling import held_out_labels
-from webapp.learning.versions import add, prune, suits
+from webapp.learning.versions import add, drop_unused_files, prune, suits
 from webapp.projects.models import ASKED, Project
 from webapp.review import weighing
 from webapp.triage.desk import ask_about_the_top
@@ -30,10 +30,12 @@ QUEUE_LENGTH = 50
 
 def run_fit(attempt: Attempt) -> None:
     project = attempt.job.project
+    last_guesses = guesses.state_of(project).guesses
     if not project.item_count:
         with attempt.saving():  # its last message may have been erased
             project.lock()
             prune(project, _pinned(project))
+        drop_unused_files(project, last_guesses)
         return
     if changes := weighing.weigh(project):
         with attempt.saving():
@@ -49,22 +51,23 @@ def run_fit(attempt: Attempt) -> None:
     queue = pool.loop.choose(latest, project.strategy, QUEUE_LENGTH, pending)
     doubts, curve = _doubts(pool, latest), _curve(project, pool, latest)
     trained, pinned = versions.version_of(project, pool, latest), _pinned(project)
-    active, head = pinned or trained, {}
+    active, head, file = pinned or trained, {}, ""
     if active:
         outcomes = versions.outcomes_by(pinned, pool) if pinned else latest.outcomes
         active.held_out = versions.held_out_answers(active, pool, outcomes)
         head = versions.head_of(project, pool, labels, outcomes)
-        guesses.replace_all(project, guesses.packed(pool.asked.ids, active.outcomes, outcomes))
+        file = guesses.store(project, guesses.packed(pool.asked.ids, active.outcomes, outcomes))
     with attempt.saving():
         replace_queue(project, pool.asked.ids[queue].tolist())
         replace_doubts(project, doubts)
         if trained and not trained.pk:
             add(trained)
         if _pinned(project) == pinned:  # or else the lead has just chosen, and a refit waits
-            _put_in_use(project, active, curve, is_pinned=bool(pinned))
+            _put_in_use(project, active, file, curve, is_pinned=bool(pinned))
             versions.replace_head(project, pool, head, active.encoder if active else "")
         prune(project, guesses.state_of(project).active)
         ask_about_the_top(project)
+    drop_unused_files(project, last_guesses)
 
 
 def _pinned(project: Project) -> ModelVersion | None:
@@ -75,12 +78,13 @@ def _pinned(project: Project) -> ModelVersion | None:
 
 
 def _put_in_use(
-    project: Project, version: ModelVersion | None, curve: Curve, is_pinned: bool
+    project: Project, version: ModelVersion | None, file: str, curve: Curve, is_pinned: bool
 ) -> None:
     points = [CurvePoint(size, s.value, s.low, s.high) for size, s in curve.points.items()]
     state = {
         "active": version,
         "is_pinned": is_pinned,
+        "guesses": file,
         "curve": list(map(asdict, points)),
         "gain": asdict(curve.gain) if curve.gain else None,
     }

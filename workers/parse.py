@@ -1,6 +1,5 @@
 """The parse job: one turn of a treebank's fast loop, after which it asks for itself if need be."""
 
-import shutil
 from collections import OrderedDict
 from itertools import groupby
 
@@ -16,6 +15,7 @@ from ml_core.parsing.parser import Parser
 from webapp.annotation.leases import replace_queue
 from webapp.annotation.models import Lease
 from webapp.annotation.votes import replace_doubts
+from webapp.config import storage
 from webapp.jobs.attempts import Attempt
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
@@ -129,5 +129,5 @@ def _drop_unused_tunings(project: Project, in_use: Tuning | None) -> None:
     """Each is as large as the encoder, so only the one in use and the latest stay on disk."""
     for tuning in project.tunings.exclude(folder="").order_by("-pk")[1:]:
         if tuning != in_use and not tuning.is_active:
-            shutil.rmtree(parsers.folder_of(tuning), ignore_errors=True)
+            storage.delete_folder(tuning.folder)
             project.tunings.filter(pk=tuning.pk).update(folder="")

@@ -7,7 +7,6 @@ import numpy as np
 
 from ml_core.catalog.encoders import NO_ENCODER
 from ml_core.classify.features import count_ngrams
-from ml_core.classify.stored import StoredClassifier
 from ml_core.errors import InputError
 from webapp.jobs import attempts
 from webapp.jobs.attempts import Attempt
@@ -18,6 +17,7 @@ from webapp.learning.models import Guess, ModelState, ModelVersion
 from webapp.projects.models import ASKED
 from webapp.triage.desk import ask_about_the_top
 from workers import vectors
+from workers.stored_models import model_of
 
 _MOST_ARRIVALS = 512  # the newest; bulk encoding and the refit see to a larger import
 _TEXTS_AT_A_TIME = 64
@@ -82,7 +82,7 @@ def run_try(attempt: Attempt) -> None:
 
 def _read(version: ModelVersion, texts: list[str]) -> tuple[np.ndarray, np.ndarray | None]:
     """Return the probability of each outcome, and the texts' vectors if the version reads any."""
-    model, encoded = StoredClassifier.read_files(version.path), None
+    model, encoded = model_of(version), None
     if version.encoder != NO_ENCODER:
         encoded = vectors.encoder_named(version.encoder).encode(texts)
     return model.outcomes(version.outcomes, count_ngrams(texts), encoded), encoded

@@ -1,16 +1,20 @@
 """A treebank's slow jobs: fine-tuning the encoder, and the learning curve's early points."""
 
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from ml_core import runner
 from ml_core.catalog.encoders import NO_ENCODER
+from ml_core.data.trees import conllu
 from ml_core.errors import InputError
+from ml_core.nn import checkpoints
 from ml_core.parsing.training import TUNING_EPOCHS, train_parser
+from webapp.config import storage
 from webapp.jobs.attempts import Attempt
+from webapp.jobs.checkpoints import JobKeeper
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.learning.curve import MIN_TEST_ITEMS
@@ -23,15 +27,6 @@ from workers.corpus import Corpus, sentences_of
 _SHARES = (8, 4, 2)
 
 
-@contextmanager
-def _memory_given_back() -> Iterator[None]:
-    try:
-        yield
-    finally:
-        parsers.frozen_encoder.cache_clear()  # this worker's next job may be days away
-
-
-@_memory_given_back()
 def run_tune(attempt: Attempt) -> None:
     """Train the encoder and the network together. The result takes over if it wins on dev."""
     project = attempt.job.project
@@ -41,15 +36,17 @@ def run_tune(attempt: Attempt) -> None:
     rival = parsers.resumed_loop(state, state.encoder, state.tuning).parser
     corpus = Corpus(project)
     dev = sentences_of(corpus.dev())
-    tuned = train_parser(
-        sentences_of(corpus.train),
-        sentences_of(corpus.source),
-        progress=attempt.report,
-        start=None if state.tuning else rival,  # a network that suits the encoder as published
-        encoder=project.encoder,
-        fine_tune=True,
-        epochs=TUNING_EPOCHS * (3 if state.tuning else 1),
-    )
+    keeper = JobKeeper(attempt)
+    with keeper.inputs(partial(_write_trees, corpus)) as folder, checkpoints.kept_by(keeper):
+        tuned = train_parser(
+            conllu.loads((folder / "train.conllu").read_text("utf-8")),
+            conllu.loads((folder / "source.conllu").read_text("utf-8")),
+            progress=attempt.report,
+            start=None if state.tuning else rival,  # a network that suits the encoder as published
+            encoder=project.encoder,
+            fine_tune=True,
+            epochs=TUNING_EPOCHS * (3 if state.tuning else 1),
+        )
     tuning = Tuning(project=project, encoder=project.encoder, dev_count=len(dev))
     has_won = False
     if rival and len(dev) >= MIN_TEST_ITEMS:
@@ -59,14 +56,19 @@ def run_tune(attempt: Attempt) -> None:
     attempt.report("Saving", 1, 1)  # a cancelled job ends here, and leaves no files
     if has_won or tuning.las is None:
         tuning.folder = f"parsers/{uuid.uuid4().hex}"
-        runner.save(tuned, parsers.folder_of(tuning), "parser", tuned.settings)
+        with storage.new_folder(tuning.folder) as folder:
+            runner.save(tuned, folder, "parser", tuned.settings)
     with attempt.saving():
         tuning.save()
         if has_won:
             activate(tuning)
 
 
-@_memory_given_back()
+def _write_trees(corpus: Corpus, folder: Path) -> None:
+    for name, entries in ("train", corpus.train), ("source", corpus.source):
+        (folder / f"{name}.conllu").write_text(conllu.dumps(sentences_of(entries)), "utf-8")
+
+
 def run_curve(attempt: Attempt) -> None:
     """Train on an eighth, a quarter and a half of the trees, as the loop would have met them."""
     project = attempt.job.project

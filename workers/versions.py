@@ -3,6 +3,7 @@
 import hashlib
 import uuid
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 from django.db.models import Q
@@ -13,12 +14,13 @@ from ml_core.catalog.classification import ClassifierSettings
 from ml_core.catalog.encoders import NO_ENCODER, PINNED_REVISIONS
 from ml_core.classify.decisions import outcomes_of
 from ml_core.classify.stored import StoredClassifier
-from webapp.config import sql
+from webapp.config import sql, storage
 from webapp.learning import guesses
 from webapp.learning.models import Guess, ModelVersion
 from webapp.projects.models import Project
 from webapp.triage.lists import MOST_GUESSED, handled
 from workers.pool import Pool
+from workers.stored_models import DamagedVersionError, model_of
 
 
 def version_of(project: Project, pool: Pool, latest: Round) -> ModelVersion | None:
@@ -30,7 +32,7 @@ def version_of(project: Project, pool: Pool, latest: Round) -> ModelVersion | No
     weights = b"".join(part.tobytes() for part in (*vars(linear).values(), pool.idf))
     digest = hashlib.sha256(weights + f"{label_set} {encoder}".encode()).hexdigest()
     newest = project.versions.filter(origin="", is_withdrawn=False).order_by("number").last()
-    if newest and newest.digest == digest and newest.path.is_dir():
+    if newest and newest.digest == digest and _is_whole(newest):
         return newest
     taught = [label_set.names[span.start] for span in latest.labels.values()]
     version = ModelVersion(
@@ -60,8 +62,15 @@ def version_of(project: Project, pool: Pool, latest: Round) -> ModelVersion | No
         linear,
         pool.idf,
     )
-    runner.save(stored, version.path, "classifier", settings)
+    with storage.new_folder(version.stored) as folder:
+        runner.save(stored, folder, "classifier", settings)
     return version
+
+
+def _is_whole(version: ModelVersion) -> bool:
+    with suppress(DamagedVersionError):
+        return bool(model_of(version))
+    return False
 
 
 def held_out_answers(version: ModelVersion, pool: Pool, outcomes: np.ndarray) -> bytes:
@@ -69,7 +78,7 @@ def held_out_answers(version: ModelVersion, pool: Pool, outcomes: np.ndarray) ->
 
 
 def outcomes_by(version: ModelVersion, pool: Pool) -> np.ndarray:
-    model = StoredClassifier.read_files(version.path)
+    model = model_of(version)
     return model.outcomes(version.outcomes, pool.asked.counts, pool.asked.vectors)
 
 

@@ -5,7 +5,9 @@ import json
 import random
 import re
 import secrets
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +28,26 @@ def _label_of(text: str) -> str:
 class Dragoman(Site):
     name = "Dragoman"
 
+    def __init__(self, environment: Path, informants: int = INFORMANTS, **variables: str) -> None:
+        super().__init__(environment)
+        self.variables, self.data = variables, self.folder / "data"
+        self.people = [Visitor(self.url) for _ in range(informants)]
+
     def start(self) -> None:
-        command = [self.programs / "dragoman", "start", "--port", self.port, "--data-dir", "data"]
-        self.launch(command, {})
+        self.start_web()
         wait_until(lambda: _JOIN_PATH.search(self.log.read_text()), 60)
-        self.people = [Visitor(self.url) for _ in range(INFORMANTS)]
         self._join(self.people[0], self.log.read_text())
+
+    def start_web(self) -> None:
+        self.web = self.run("start", "--port", self.port)
+
+    def run(self, *command: object) -> psutil.Popen:
+        program = self.programs / "dragoman"
+        return self.launch([program, *command, "--data-dir", self.data], self.variables)
+
+    def rows(self, statement: str) -> list[Any]:
+        with closing(sqlite3.connect(self.data / "dragoman.sqlite3", timeout=30)) as database:
+            return database.execute(statement).fetchall()
 
     @functools.cached_property
     def program(self) -> Visitor:
@@ -122,14 +138,19 @@ class Dragoman(Site):
 
     def serving_processes(self) -> list[psutil.Process]:
         # The peers have no model, so the workers that encode and train are left out.
-        return [self.roots[0], self.worker("files")]
+        return [self.web, *self.workers("files")]
 
-    def worker(self, queue: str) -> psutil.Process:
-        return next(child for child in self.roots[0].children() if queue in child.cmdline())
+    def workers(self, queue: str = "") -> list[psutil.Process]:
+        found = []
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                if f"-m workers {queue}" in " ".join(process.cmdline()):
+                    found.append(process)
+        return found
 
     def peak_megabytes(self, queue: str | None = None) -> int:
         """Return the most memory that a worker, or else the web process, has held. Linux only."""
-        process = self.worker(queue) if queue else self.roots[0]
+        process = self.workers(queue)[0] if queue else self.web
         status = Path(f"/proc/{process.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 // 10**6
 

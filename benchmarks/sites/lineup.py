@@ -38,9 +38,9 @@ def sites(chosen: Namespace) -> Iterator[Site]:
         yield LabelStudio(chosen.label_studio)
 
 
-def pool_csv(data: Path, size: int) -> bytes:
+def pool_csv(data: Path, size: int, seed: int = 0) -> bytes:
     """Return distinct messages of 8 to 20 real words, in Creole and Sinhala by turns."""
-    generator = random.Random(0)
+    generator = random.Random(seed)
     languages = itertools.cycle(
         [word for record in read_records(data / name) for word in record.text.split()]
         for name in _TEXT_FILES

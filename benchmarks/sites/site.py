@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -19,12 +20,13 @@ LABELS = ("Extremely urgent", "Definitely urgent", "Somewhat urgent", "Not urgen
 INFORMANTS = 8
 
 
-def wait_until(condition: Callable[[], object], seconds: float = 900) -> None:
+def wait_until(condition: Callable[[], Any], seconds: float = 900, pause: float = 0.5) -> Any:
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Nothing happened for {seconds} s.")
-        time.sleep(0.5)
+        time.sleep(pause)
+    return result
 
 
 class Visitor:
@@ -100,13 +102,14 @@ class Site(ABC):
     def __enter__(self) -> Self:
         try:
             self.start()
-        except BaseException:
-            print(self.log.read_text()[-2000:])
-            self.__exit__()
+        except BaseException as error:
+            self.__exit__(error)
             raise
         return self
 
     def __exit__(self, *exception: object) -> None:
+        if exception and exception[0]:
+            print(self.log.read_text()[-4000:], file=sys.stderr)
         for process in self.processes():
             with suppress(psutil.NoSuchProcess):
                 process.kill()

@@ -29,9 +29,9 @@ def each(people, names):
 OF_MESSAGES = """triage alerts items triage-act erase-message
     model version compare pin version-download try trial"""
 RULES = {
-    **each(EVERYONE, "healthz sign-in sign-out join reset"),
+    **each(EVERYONE, "sign-in sign-out join reset"),
     **each(SIGNED_IN, "home tokens reference"),
-    **each(ADMINISTRATORS, "create create-treebank sample"),
+    **each(ADMINISTRATORS, "create create-treebank sample workers"),
     **each(MEMBERS | {"waiting"}, "waiting"),
     **each(MEMBERS, "overview label quick answers past credit correct own-sentence"),
     **each(KEY_HOLDERS, "late-answers"),

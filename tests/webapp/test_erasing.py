@@ -26,7 +26,9 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def stored_files():
-    return {path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()}
+    """Each refit names its file of guesses afresh, so those are known by their folder."""
+    files = filter(Path.is_file, Path(settings.MEDIA_ROOT).rglob("*"))
+    return {path.parent if path.name.startswith("guesses-") else path for path in files}
 
 
 def is_on_disk(text):

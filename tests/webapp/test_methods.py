@@ -14,7 +14,7 @@ from ml_core.data.readers import read_records
 from ml_core.data.records import Record
 from ml_core.weak.pseudo_labels import ModelLabelled
 from tests.invented import as_conllu, as_csv, is_urgent, messages, trees, unannotated
-from tests.site import Informant, TreeInformant, configure, import_text, run_jobs
+from tests.site import Informant, TreeInformant, configure, import_text, on_disk, run_jobs
 from webapp.learning.guesses import Guesses, state_of
 from webapp.methods import runs
 from webapp.methods.forms import setting_field, settings_of
@@ -79,9 +79,9 @@ def test_a_later_method_gets_a_form_that_takes_no_path_and_no_url(later, project
     assert "later" in boss.visit("methods").text
     told = dict.fromkeys(["set_cache", "set_folder", "set_mirror", "set_more"], "elsewhere")
     run = start(boss, "later", file_train=upload(as_csv(messages(5))), set_ending="?", **told)
-    assert {record.label for record in read_records(run.rows_file)} == {"unchanged??"}
+    assert {record.label for record in read_records(on_disk(run.rows_file))} == {"unchanged??"}
     assert "elsewhere" not in str(run.settings)
-    assert not run.uploads.exists()
+    assert not on_disk(run.uploads).exists()
     refused = boss.visit("method", "later", **{"set-repeats": 9, "from-train": "a/file.csv"})
     assert set(refused.context["form"].errors) == {"set-repeats", "from-train"}
 
@@ -96,7 +96,8 @@ def test_a_method_never_gets_held_out_messages_or_their_near_copies(later, proje
     import_text(project, as_csv(messages(100)))
     held_out = list(project.items.filter(use__in=HELD_OUT).values_list("text", flat=True))
     import_text(project, as_csv([Record(f"{text} a", text, "urgent") for text in held_out]))
-    given = [r.text for r in read_records(start(boss, "later", from_train="train").rows_file)]
+    run = start(boss, "later", from_train="train")
+    given = [record.text for record in read_records(on_disk(run.rows_file))]
     assert len(given) > 50
     assert not any(text.startswith(tuple(held_out)) for text in given)
 
@@ -130,11 +131,11 @@ def test_results_are_downloaded_fed_on_and_made_the_source_or_the_model(project,
     run_jobs()
     assert state_of(project).active.origin == model.title
     assert boss.visit("model").status_code == 200
-    assert not model.path.exists()
+    assert not on_disk(model.home).exists()
 
     project.refresh_from_db()
     erasing.erase_message(project, project.items.first())
-    assert not labelled.path.exists()
+    assert not on_disk(labelled.home).exists()
 
 
 def test_a_model_whose_labels_run_the_other_way_is_read_the_right_way(project, boss):
@@ -165,12 +166,13 @@ def test_the_projects_texts_are_not_encoded_again(project, boss, tiny_encoder, s
 def test_a_faulty_file_is_called_by_its_own_name(project, boss):
     run = start(boss, "classifier", file_train=upload("text\nno labels here\n"))
     assert (run.ending, run.cause.startswith("mine.csv")) == ("failed", True)
-    assert not run.path.exists()
+    assert not on_disk(run.home).exists()
 
 
 def test_a_cancelled_run_leaves_nothing(later, project, boss):
     run = start(boss, "later", file_train=upload(as_csv(messages(5))), set_ending="cancel")
-    assert (run.ending, run.path.exists(), project.jobs.exists()) == ("cancelled", False, False)
+    assert (run.ending, project.jobs.exists()) == ("cancelled", False)
+    assert not on_disk(run.home).exists()
 
 
 def test_a_projects_votes_are_weighed(project, boss):
@@ -178,7 +180,7 @@ def test_a_projects_votes_are_weighed(project, boss):
     for name in "ab":
         Informant(project, name).answer({"id": project.last_item_id}, label="not_urgent")
     run = start(boss, "aggregate-votes", from_train="votes")
-    assert len(runner.load(run.result).voters) == 2
+    assert len(runner.load(on_disk(run.result)).voters) == 2
 
 
 def test_a_parser_becomes_a_treebanks_own(treebank):

@@ -8,7 +8,7 @@ from sklearn.metrics import confusion_matrix, f1_score
 
 from ml_core import runner
 from tests.invented import is_urgent, messages
-from tests.site import Informant, configure, import_text, run_jobs
+from tests.site import Informant, configure, import_text, on_disk, run_jobs
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.learning import trials, versions
@@ -121,21 +121,21 @@ def test_a_refit_that_learns_nothing_new_makes_no_version(misled):
     assert misled.versions.count() == 2
 
 
-def test_a_month_of_versions_is_thinned_to_a_few_dozen(misled, django_capture_on_commit_callbacks):
+def test_a_month_of_versions_is_thinned_to_a_few_dozen(misled):
     pinned, version = misled.versions.order_by("number")
     start = timezone.now() - timedelta(days=30)
     for number in range(3, 400):
         version.pk, version.number, version.folder = None, number, str(number)
         version.label_count = 10 * number
         version.save()
-        version.path.mkdir()
+        on_disk(version.stored).mkdir()
         misled.versions.filter(pk=version.pk).update(created_at=start + timedelta(hours=number))
-    with django_capture_on_commit_callbacks(execute=True):
-        versions.prune(misled, pinned)
+    versions.prune(misled, pinned)
+    versions.drop_unused_files(misled, "")
     kept = set(misled.versions.values_list("folder", flat=True))
     assert {pinned.folder, "399", "390", "205", "103"} <= kept
     assert len(kept) < 30
-    assert {folder.name for folder in version.path.parent.glob("*/")} == kept
+    assert {folder.name for folder in on_disk(version.stored).parent.glob("*/")} == kept
 
 
 def test_vectors_are_kept_for_one_encoder_and_single_messages_share_a_block(project, tiny_encoder):

@@ -41,10 +41,15 @@ def token_of(invitation: Invitation) -> str:
     return salted_hmac("invitation", invitation.seed, algorithm="sha256").hexdigest()[:24]
 
 
-def invite_first_account() -> str | None:
-    """Return a token while nobody administers this installation. Earlier ones stop working."""
-    Invitation.objects.filter(project=None).delete()
-    return None if User.objects.filter(is_superuser=True).exists() else invite(None)
+def invite_first_account(is_alone: bool = True) -> str | None:
+    """Return a token while nobody administers this installation.
+
+    Earlier ones stop working, unless other web processes may just have printed them.
+    """
+    is_claimed = User.objects.filter(is_superuser=True).exists()
+    if is_alone or is_claimed:
+        Invitation.objects.filter(project=None).delete()
+    return None if is_claimed else invite(None)
 
 
 def current() -> QuerySet[Invitation]:
@@ -71,7 +76,9 @@ def redeem(invitation: Invitation, user: User, is_credited: bool = False) -> boo
     if not (row.exists() if invitation.is_reusable else row.delete()[0]):
         return False
     project = invitation.project
-    user.is_superuser |= project is None
+    if not project:
+        user.is_superuser = True
+        Invitation.objects.filter(project=None).delete()
     user.save()
     if project:
         # A link must not undo a lead's refusal or removal, so anyone known already has to wait.

@@ -156,4 +156,4 @@ def download_model(request: HttpRequest, project_id: PathId, number: PathId) -> 
     """Unpacked, it is a folder for `dragoman predict`."""
     project = as_lead(request, project_id).project
     version = get_object_or_404(project.versions, number=number)
-    return folder_download(project, f"model-{number}", version.path)
+    return folder_download(project, f"model-{number}", version.stored)

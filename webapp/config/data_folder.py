@@ -16,16 +16,29 @@ def locate() -> Path:
 def create(folder: Path) -> Path:
     # Messages name people in danger, so other users of this machine may not look in.
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name in ("dragoman.sqlite3", "secret-key"):
-        if not (folder / name).exists():
-            (folder / name).touch(mode=0o600)
     return folder
+
+
+def private_file(path: Path) -> Path:
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
+
+
+def keep_secret_key(folder: Path, key: str) -> None:
+    with FileLock(folder / "secret-key.lock"):
+        private_file(folder / "secret-key").write_text(key)
 
 
 def secret_key(folder: Path) -> str:
     """Return this installation's key, making it on first use."""
-    path = folder / "secret-key"
+    path = private_file(folder / "secret-key")
     with FileLock(folder / "secret-key.lock"):
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text()
+
+
+def drop_copies_from_before_upgrades(folder: Path, but: Path | None = None) -> None:
+    for path in set(folder.glob("before-upgrade-*")) - {but}:
+        path.unlink(missing_ok=True)

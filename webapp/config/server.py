@@ -1,4 +1,4 @@
-"""`dragoman start`: the web server and its workers, started and stopped together."""
+"""The web server: alone for `dragoman web`, and with its workers for `dragoman start`."""
 
 import ctypes
 import platform
@@ -6,7 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import uvicorn
 from django.conf import settings
@@ -18,39 +18,49 @@ from ml_core.errors import InputError
 from webapp.accounts.invitations import invite_first_account
 from webapp.config.addresses import in_a_url, on_the_network
 from webapp.config.asgi import application
+from webapp.jobs import recovery
+from webapp.jobs.models import QUEUE_NAMES
 from webapp.jobs.supervisor import supervised_workers
+from webapp.operations import readiness
 from webapp.projects.erasing import resume_erasures
-from webapp.projects.query_plans import assume_large_projects
 
 _CACHE_KILOBYTES = 400
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # from malloc.h
 
 
-def serve(host: str, port: int) -> None:
+def serve(host: str, port: int, has_workers: bool) -> None:
     # uvicorn repeats the signal after it has stopped; this lets the workers be stopped next.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), _sole_use_of_data(), _listen(host, port) as listener:
-        _migrate()
+    with suppress(KeyboardInterrupt), ExitStack() as held:
+        if has_workers:
+            held.enter_context(_sole_use_of_data())
+        listener = held.enter_context(_listen(host, port))
         _keep_threads_small()
-        assume_large_projects()
-        _announce(host, listener.getsockname()[1])
+        readiness.wait_while(readiness.trouble_connecting)
+        connection.close()
+        _upgrade()
+        readiness.mark_storage()
+        _announce(host, listener.getsockname()[1], has_workers)
+        if has_workers:
+            if connection.vendor == "sqlite":  # so its workers ended with the last start
+                recovery.forget_workers()
+            held.enter_context(supervised_workers(QUEUE_NAMES))
+        resume_erasures()
+        connection.close()
         config = uvicorn.Config(
             application,
             lifespan="off",
             log_config=None,
             access_log=False,
             ws_max_size=1024,  # pages only listen
+            timeout_keep_alive=180,  # longer than a proxy's, or it may post to a closing socket
             timeout_graceful_shutdown=2,
         )
-        with supervised_workers():
-            resume_erasures()
-            uvicorn.Server(config).run([listener])
+        uvicorn.Server(config).run([listener])
 
 
-def _migrate() -> None:
-    """In a process of its own, or this one would hold 20 MB more for as long as it ran."""
-    command = [sys.executable, "-P", "-m", "django", "migrate", "--verbosity=0", "--skip-checks"]
-    if subprocess.run(command).returncode:
+def _upgrade() -> None:
+    if subprocess.run([sys.executable, "-P", "-m", "webapp.operations.upgrading"]).returncode:
         raise InputError("the database could not be brought up to date, for the reason above.")
 
 
@@ -85,13 +95,13 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _announce(host: str, port: int) -> None:
+def _announce(host: str, port: int, is_alone: bool) -> None:
     name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     site = f"http://{in_a_url(name)}:{port}"
     print(f"Dragoman is running at {site}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
-    for address in on_the_network(host):
+    for address in () if settings.SITE_URL else on_the_network(host):
         print(f"Phones on the same network reach it at http://{address}:{port}/")
-    if token := invite_first_account():
-        link = site + reverse("join", args=[token])
+    if token := invite_first_account(is_alone):
+        link = (settings.SITE_URL or site) + reverse("join", args=[token])
         print(f"\nOpen this one-time link to make the first account:\n\n  {link}\n")
     sys.stdout.flush()

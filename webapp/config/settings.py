@@ -4,16 +4,9 @@ import os
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlsplit
 
-import dj_database_url
-
-from ml_core.catalog.encoders import DEFAULT_ENCODER
-from webapp.config import data_folder
-
-
-def _listed(variable: str, default: str) -> list[str]:
-    return [entry.strip() for entry in (os.environ.get(variable) or default).split(",")]
+from webapp.config import data_folder, deployment
 
 
 def _let_the_service_worker_see_all(headers: dict[str, str], path: str, url: str) -> None:
@@ -22,38 +15,34 @@ def _let_the_service_worker_see_all(headers: dict[str, str], path: str, url: str
 
 
 DATA_DIR = data_folder.create(data_folder.locate())
-SECRET_KEY = data_folder.secret_key(DATA_DIR)
+SECRET_KEY = deployment.secret_key(DATA_DIR)
 DEBUG = False
 HOST = os.environ.get("DRAGOMAN_HOST", "127.0.0.1")  # `start` sets it from --host
-ALLOWED_HOSTS = _listed("DRAGOMAN_ALLOWED_HOSTS", "localhost,127.0.0.1,[::1]")
+SITE_URL = deployment.site_url()
+ALLOWED_HOSTS = deployment.listed(
+    "DRAGOMAN_ALLOWED_HOSTS", urlsplit(SITE_URL).hostname or "localhost,127.0.0.1,[::1]"
+)
+if SITE_URL.startswith("https:"):
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS = 180 * 24 * 3600, True
+# Having browsers preload a whole domain as HTTPS is for its owner to decide, and hard to undo.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # Leads choose from this list, so no form can make a worker read a path or fetch a model.
-ENCODERS = _listed("DRAGOMAN_ENCODERS", DEFAULT_ENCODER)
+ENCODERS = deployment.encoders()
 MAX_UPLOAD_BYTES = 10**9
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10**7  # bounds pasted text
 
-DATABASES: dict[str, Any]
-if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config()}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 12}
-else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "dragoman.sqlite3",
-            "CONN_MAX_AGE": None,
-            "OPTIONS": {
-                # A deferred transaction fails at once if it later needs to write.
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
-                "PRAGMA secure_delete=ON",
-            },
-        }
-    }
+DATABASES = {"default": deployment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
+BROKER = deployment.broker(DATA_DIR)
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+STORAGES = {
+    "default": deployment.storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+CHECKPOINT_SECONDS = float(os.environ.get("DRAGOMAN_CHECKPOINT_SECONDS") or 300)
+METRICS_TOKEN = os.environ.get("DRAGOMAN_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -74,9 +63,12 @@ INSTALLED_APPS = [
     "webapp.methods",
     "webapp.api",
     "webapp.languages",
+    "webapp.operations",
 ]
 MIDDLEWARE = [
+    "webapp.operations.middleware.observe",
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.config.middleware.keep_pages_private",
     "webapp.languages.middleware.choose_language",
@@ -150,13 +142,15 @@ LANGUAGES = [
 ]
 LOCALE_PATHS = [str(_PACKAGE / "languages" / "locale")]
 
+_IS_JSON = os.environ.get("DRAGOMAN_LOGS") == "json"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"ours": {"()": f"webapp.config.logs.{'Json' if _IS_JSON else 'Plain'}Lines"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "ours"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "webapp": {"level": "INFO" if _IS_JSON else "WARNING"},  # every request and job
         "django": {"handlers": [], "level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},  # its page names the cure
     },

@@ -63,7 +63,13 @@ def _lookup(model: type[Model], keys: tuple[str, ...]) -> tuple[str, list[tuple[
 
 def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with connection.cursor() as cursor:
-        cursor.executemany(_insertion(model, tuple(columns)), list(rows))
+        if connection.vendor == "sqlite":
+            cursor.executemany(_insertion(model, tuple(columns)), list(rows))
+            return
+        statement = f"COPY {_target(model, columns)} FROM STDIN"
+        with connection.wrap_database_errors, cursor.copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
 
 
 def add(model: type[Model], **row: object) -> int | None:
@@ -76,8 +82,12 @@ def add(model: type[Model], **row: object) -> int | None:
 
 @functools.cache
 def _insertion(model: type[Model], columns: tuple[str, ...]) -> str:
-    names, slots = ", ".join(f'"{column}"' for column in columns), ", ".join(["%s"] * len(columns))
-    return f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots})'
+    return f"INSERT INTO {_target(model, columns)} VALUES ({', '.join(['%s'] * len(columns))})"
+
+
+def _target(model: type[Model], columns: Sequence[str]) -> str:
+    names = ", ".join(f'"{column}"' for column in columns)
+    return f'"{model._meta.db_table}" ({names})'
 
 
 def integer_list(numbers: Iterable[int]) -> str:

@@ -10,12 +10,12 @@ from webapp.annotation import past_views as past
 from webapp.annotation import views as annotation
 from webapp.api import views as api_pages
 from webapp.api.root import api
-from webapp.config.health import healthz
 from webapp.datasets import views as datasets
 from webapp.jobs import views as jobs
 from webapp.learning import version_views as versions
 from webapp.learning import views as learning
 from webapp.methods import views as methods
+from webapp.operations import views as operations
 from webapp.people import views as people
 from webapp.projects import access
 from webapp.projects import erasing_views as erasing
@@ -134,7 +134,7 @@ _NEW_MESSAGES = {"kind": ProjectKind.MESSAGES, "form_class": NewProjectForm}
 _NEW_TREEBANK = {"kind": ProjectKind.TREEBANK, "form_class": NewTreebankForm}
 urlpatterns = [
     path("", projects.home, name="home"),
-    path("healthz", healthz, name="healthz"),
+    path("workers/", in_english(operations.workers), name="workers"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", accounts.sign_out, name="sign-out"),
     path("join/<slug:token>/", accounts.join, name="join"),

@@ -1,9 +1,7 @@
 """Asking for a version, and deleting one."""
 
-import shutil
 from functools import partial
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -36,9 +34,3 @@ def delete(datasets: QuerySet[Dataset]) -> None:
         ).delete()
         transaction.on_commit(partial(dataset.file.delete, save=False))
         dataset.delete()
-
-
-def clear_scratch(project_id: int) -> None:
-    """Remove the texts that a killed worker left. A project runs one export at a time."""
-    for folder in settings.DATA_DIR.glob(f"export-{project_id}-*"):
-        shutil.rmtree(folder, ignore_errors=True)

@@ -5,9 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.core.files import File
 
 from ml_core import artifacts
@@ -15,7 +13,7 @@ from ml_core.data.records import Record
 from ml_core.data.trees import conllu
 from ml_core.data.writers import write_records
 from ml_core.errors import InputError
-from webapp.datasets import versions
+from webapp.config.scratch import scratch_folder
 from webapp.datasets.anonymity import anonymous_trees
 from webapp.datasets.cards import HUGGING_FACE_SPLITS, Counts, card_of
 from webapp.datasets.forms import DatasetForm
@@ -33,12 +31,9 @@ def run_export(attempt: Attempt) -> None:
     dataset = Dataset.objects.select_related("project").get(pk=attempt.job.subject)
     if dataset.file:
         return
-    versions.clear_scratch(dataset.project_id)
     options = {name: getattr(dataset, name) for name in DatasetForm.Meta.fields}
     manifest = artifacts.Manifest(method="export", settings=options)
-    # Inside the data folder, which only its owner can read.
-    with TemporaryDirectory(dir=settings.DATA_DIR, prefix=f"export-{dataset.project_id}-") as name:
-        scratch = Path(name)
+    with scratch_folder() as scratch:
         with artifacts.writing(scratch / "dataset", manifest) as folder:
             if dataset.project.is_treebank:
                 counts = _write_trees(dataset, folder)

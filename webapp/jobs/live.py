@@ -1,7 +1,8 @@
 """Telling open pages that their project has changed.
 
 Channels' in-memory layer does not cross processes. So any process raises a counter in the
-database, and the web process relays each rise to the project's group.
+database, and each web process relays the rise to its own pages. That needs no Redis, so pages
+stay live while it is down.
 """
 
 import asyncio
@@ -11,7 +12,7 @@ from collections.abc import Iterable
 
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
-from django.db import DatabaseError
+from django.db import DatabaseError, InterfaceError, connection, transaction
 
 from webapp.config import sql
 from webapp.jobs.models import Change
@@ -22,6 +23,13 @@ logger = logging.getLogger(__name__)
 
 
 def publish(project_id: int) -> None:
+    if connection.vendor == "sqlite":  # where a commit of its own would wait for the disk again
+        _raise_count(project_id)
+    else:  # where transactions that held the counter's lock could wait for each other
+        transaction.on_commit(lambda: _raise_count(project_id), robust=True)
+
+
+def _raise_count(project_id: int) -> None:
     raised = "UPDATE jobs_change SET count = count + 1 WHERE project_id = %(project)s"
     if not sql.execute(raised, project=project_id):
         Change.objects.bulk_create([Change(project_id=project_id, count=1)], ignore_conflicts=True)
@@ -51,7 +59,7 @@ class Relay:
         while self._watchers:
             try:
                 counts = await _counts(list(self._watchers))
-            except DatabaseError:
+            except (DatabaseError, InterfaceError):
                 logger.exception("Changes could not be read")
                 counts = seen
             for project_id, _ in counts.items() - seen.items():

@@ -1,6 +1,6 @@
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
+from django.db.models.functions import Now
 
 
 class Kind(models.TextChoices):
@@ -33,6 +33,11 @@ QUEUES: dict[str, str] = {
     Kind.TUNE: "slow",
     Kind.RUN: "slow",
 }
+QUEUE_NAMES = tuple(dict.fromkeys(QUEUES.values()))
+
+
+def kinds_in(queue: str) -> list[str]:
+    return [kind for kind, its_queue in QUEUES.items() if its_queue == queue]
 
 
 class State(models.TextChoices):
@@ -42,7 +47,7 @@ class State(models.TextChoices):
 
 
 class Job(models.Model):
-    """The truth about a piece of work. A Celery message carries only its id.
+    """The truth about a piece of work. A Celery message only wakes a worker.
 
     A job that succeeds is deleted: its results are the record.
     """
@@ -54,8 +59,8 @@ class Job(models.Model):
     attempt = models.PositiveIntegerField(default=0)
     deaths = models.PositiveIntegerField(default=0)
     worker = models.CharField(max_length=300, blank=True)
-    # When it was last sent, while it waits; its last heartbeat, while it runs.
-    touched_at = models.DateTimeField(default=timezone.now)
+    # Since when it has waited; or its last heartbeat, while it runs.
+    touched_at = models.DateTimeField(db_default=Now())
     stage = models.CharField(max_length=200, blank=True)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
@@ -74,6 +79,21 @@ class Job(models.Model):
                 name="one_run_at_a_time",
             ),
         ]
+
+    @property
+    def same_work(self) -> models.QuerySet["Job"]:
+        return Job.objects.filter(project=self.project_id, kind=self.kind, subject=self.subject)
+
+
+class Turn(models.Model):
+    """When a queue last began a job for a project."""
+
+    project = models.ForeignKey("projects.Project", models.CASCADE, "+", db_index=False)
+    queue = models.CharField(max_length=32)
+    taken_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "queue"], name="one_turn")]
 
 
 class Worker(models.Model):

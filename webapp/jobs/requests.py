@@ -2,7 +2,6 @@
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from webapp.config import sql
 from webapp.jobs import broker
@@ -18,12 +17,12 @@ def request_job(project_id: int, kind: Kind, subject: int = 0) -> None:
     try:
         with transaction.atomic():
             same_work.filter(state=State.FAILED).delete()
-            job = Job.objects.create(project_id=project_id, kind=kind, subject=subject)
+            Job.objects.create(project_id=project_id, kind=kind, subject=subject)
             publish(project_id)
     except IntegrityError:  # someone asked at the same moment
         _hold_waiting(project_id, kind, subject)
         return
-    transaction.on_commit(lambda: broker.send(job.pk, QUEUES[kind]))
+    transaction.on_commit(lambda: broker.wake(QUEUES[kind]))
 
 
 def _hold_waiting(project_id: int, kind: Kind, subject: int) -> int:
@@ -43,8 +42,6 @@ def retry(jobs: QuerySet[Job]) -> None:
         request_job(job.project_id, Kind(job.kind), job.subject)
 
 
-def send_again(jobs: QuerySet[Job]) -> None:
-    """Send those of the jobs that wait. A second message for one job does no harm."""
-    for job in jobs.filter(state=State.WAITING).order_by("pk"):
-        Job.objects.filter(pk=job.pk).update(touched_at=timezone.now())
-        broker.send(job.pk, QUEUES[job.kind])
+def wake_for(jobs: QuerySet[Job]) -> None:
+    for kind in set(jobs.filter(state=State.WAITING).values_list("kind", flat=True)):
+        broker.wake(QUEUES[kind])

@@ -12,7 +12,7 @@ from typing import Any
 from kombu.transport import virtual
 from kombu.utils.json import dumps, loads
 
-# A lost message is sent again from its job's row, so nothing need wait for the disk.
+# A worker finds its job even if the message is lost, so nothing need wait for the disk.
 _SET_UP = """PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF;
     CREATE TABLE IF NOT EXISTS message (id INTEGER PRIMARY KEY, queue TEXT, payload TEXT)"""
 _OLDEST = "SELECT id FROM message WHERE queue = ? ORDER BY id LIMIT 1"
@@ -45,4 +45,4 @@ class Transport(virtual.Transport):
     polling_interval = 0.02
     driver_type = driver_name = "sqlite"
     # Workers connect again after these, as they would to a Redis that had restarted.
-    connection_errors = (*virtual.Transport.connection_errors, sqlite3.OperationalError)
+    connection_errors: Any = (*virtual.Transport.connection_errors, sqlite3.OperationalError)

@@ -4,19 +4,27 @@ Each refit changes every guess, which is too much for the database. So they are 
 a file, and only the head of the ranking and the latest arrivals have rows.
 """
 
+import functools
 import io
+import logging
+import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from ml_core.classify.decisions import decide
+from webapp.config import storage
+from webapp.jobs.models import Kind
+from webapp.jobs.requests import request_job
 from webapp.learning.models import Guess, ModelState, ModelVersion, home_of
 from webapp.projects.models import Project
 
 _ITEM = ":item"  # no label's name has a colon
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -60,14 +68,17 @@ def unpacked(content: bytes | memoryview) -> tuple[np.ndarray, np.ndarray]:
     return table[_ITEM], np.column_stack([table[name] for name in table.dtype.names[1:]])
 
 
-def _path(project: Project) -> Path:
-    return Path(default_storage.path(f"{home_of(project.pk)}/guesses.npy"))
+def store(project: Project, content: bytes) -> str:
+    """Return the name of a new file. None ever changes, so a reader may keep what it has read."""
+    name = f"guesses-{uuid.uuid4().hex}.npy"
+    default_storage.save(f"{home_of(project.pk)}/{name}", ContentFile(content))
+    return name
 
 
-def replace_all(project: Project, content: bytes) -> None:
-    draft = _path(project).with_suffix(".draft")
-    draft.write_bytes(content)
-    draft.replace(_path(project))
+@functools.lru_cache(maxsize=2)
+def _mapped(name: str) -> np.ndarray:
+    with storage.fetched(name) as path:
+        return np.asarray(np.load(path, mmap_mode="r"))
 
 
 def state_of(project: Project) -> ModelState:
@@ -79,13 +90,18 @@ class Guesses:
     """The guesses as they stand now."""
 
     def __init__(self, project: Project) -> None:
-        self._project, self.version = project, state_of(project).active
-        # Newcomers first: a refit drops their rows only after it has written the file.
+        # Newcomers first: a refit drops their rows as it names its file.
         newcomers = Guess.objects.filter(project=project, probabilities__isnull=False)
         self._newcomers = dict(newcomers.values_list("item", "probabilities"))
+        state = state_of(project)
+        self._project, self.version = project, state.active
         self._table = np.zeros(0, [(_ITEM, "<i8")])
-        if _path(project).exists():
-            self._table = np.asarray(np.load(_path(project), mmap_mode="r"))
+        try:
+            if state.guesses:
+                self._table = _mapped(f"{home_of(project.pk)}/{state.guesses}")
+        except Exception:  # what people have called urgent must be shown all the same
+            logger.exception("The guesses of project %s could not be read", project.pk)
+            request_job(project.pk, Kind.FIT)
         self._ids = self._table[_ITEM]
 
     def of(self, item: int) -> Said | None:

@@ -1,7 +1,4 @@
-from pathlib import Path
-
 import numpy as np
-from django.core.files.storage import default_storage
 from django.db import models
 
 from ml_core.classify.decisions import outcome_names
@@ -64,8 +61,8 @@ class ModelVersion(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="version_once")]
 
     @property
-    def path(self) -> Path:
-        return Path(default_storage.path(f"{home_of(self.project_id)}/{self.folder}"))
+    def stored(self) -> str:
+        return f"{home_of(self.project_id)}/{self.folder}"
 
     @property
     def label_set(self) -> LabelSet:
@@ -87,6 +84,7 @@ class ModelState(models.Model):
     project = models.OneToOneField("projects.Project", models.CASCADE, primary_key=True)
     active = models.ForeignKey(ModelVersion, models.SET_NULL, "+", null=True)
     is_pinned = models.BooleanField(default=False)
+    guesses = models.CharField(max_length=64, blank=True)  # a file's name, in the project's home
     scored_to = models.BigIntegerField(default=0)  # later items have only just arrived
     # The fields of a CurvePoint for ever more labels, each scored on today's test items.
     curve = models.JSONField(default=list)

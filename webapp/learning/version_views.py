@@ -140,7 +140,7 @@ def pin(request: HttpRequest, member: Membership, version: ModelVersion) -> Http
 
 @_of_a_version
 def download(request: HttpRequest, member: Membership, version: ModelVersion) -> HttpResponseBase:
-    return folder_download(member.project, f"model-{version.number}", version.path)
+    return folder_download(member.project, f"model-{version.number}", version.stored)
 
 
 @require_POST

@@ -1,15 +1,13 @@
 """A project's model versions: which one is in use, and which are kept."""
 
-import shutil
 from collections.abc import Callable, Hashable
 from datetime import datetime
-from functools import partial
-from pathlib import Path
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 
 from ml_core.catalog.encoders import NO_ENCODER
+from webapp.config import storage
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
 from webapp.learning.guesses import state_of
@@ -83,8 +81,24 @@ def prune(project: Project, active: ModelVersion | None) -> None:
         *firsts(lambda _, labels: labels.bit_length()),
     }
     project.versions.exclude(folder__in=kept).only("project").delete()
-    # Going by the folders also finds those that a killed worker left.
-    home = Path(default_storage.path(home_of(project.pk)))
-    for folder in home.glob("*/"):
-        if folder.name not in kept:
-            transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
+
+
+def drop_unused_files(project: Project, last_guesses: str) -> None:
+    """Going by the storage also finds what a killed worker left. A page may be reading the last."""
+    folders, files = storage.listing(home := home_of(project.pk))
+    with transaction.atomic():
+        project.lock()  # a run's model has its folder before its row
+        kept = set(project.versions.values_list("folder", flat=True))
+    for name in set(folders) - kept:
+        storage.delete_folder(f"{home}/{name}")
+    for name in set(files) - {state_of(project).guesses, last_guesses}:
+        default_storage.delete(f"{home}/{name}")
+
+
+@transaction.atomic
+def give_up(version: ModelVersion) -> None:
+    """Its files are damaged, so the loop trains another in its place, pinned or not."""
+    version.project.lock()
+    ModelVersion.objects.filter(pk=version.pk).update(is_withdrawn=True)
+    ModelState.objects.filter(active=version).update(is_pinned=False)
+    request_job(version.project_id, Kind.FIT)

@@ -1,7 +1,6 @@
 """Making a run's result a project's model or its source. Each takes a copy."""
 
 import json
-import shutil
 import uuid
 
 from django.core.files import File
@@ -11,8 +10,10 @@ from django.db import transaction
 from ml_core.catalog.encoders import NO_ENCODER
 from ml_core.catalog.method import DATASET
 from ml_core.classify.decisions import outcome_names
+from ml_core.data.files import ending_of
 from ml_core.data.labels import LabelSet
 from ml_core.errors import InputError
+from webapp.config import storage
 from webapp.learning import versions
 from webapp.learning.models import ModelVersion
 from webapp.methods.models import Run
@@ -29,15 +30,14 @@ def kind_served(run: Run) -> ProjectKind | None:
     """Return the kind of project that could use this result."""
     if run.declared.output == DATASET:
         return _ROWS.get(run.declared.reads)
-    return next(
-        (kind for kind, name in _DESCRIPTIONS.items() if (run.result / name).exists()), None
-    )
+    _, files = storage.listing(run.result)
+    return next((kind for kind, name in _DESCRIPTIONS.items() if name in files), None)
 
 
 def as_source(run: Run, project: Project) -> Upload:
     """Return an upload that awaits its preview, as any other would."""
-    with run.rows_file.open("rb") as stream:
-        file = File(stream, f"{run.title}{run.rows_file.suffix}")
+    with default_storage.open(name := run.rows_file) as stream:
+        file = File(stream, run.title + ending_of(name))
         return lifecycle.receive(project, file, is_source=True)
 
 
@@ -47,7 +47,7 @@ def as_model(run: Run, project: Project) -> None:
         raise InputError(f"Its encoder is {encoder}, and the project’s is {project.encoder}.")
     if project.is_treebank:
         folder = f"parsers/{uuid.uuid4().hex}"
-        shutil.copytree(run.result, default_storage.path(folder))
+        storage.copy_folder(run.result, folder)
         tuning = project.tunings.create(
             encoder=encoder, folder=folder, dev_count=0, origin=run.title
         )
@@ -58,7 +58,7 @@ def as_model(run: Run, project: Project) -> None:
 
 @transaction.atomic
 def _as_version(run: Run, project: Project, encoder: str) -> None:
-    described = json.loads((run.result / _DESCRIPTIONS[ProjectKind.MESSAGES]).read_text())
+    described = json.loads(storage.read(f"{run.result}/{_DESCRIPTIONS[ProjectKind.MESSAGES]}"))
     labels = described["label_set"]
     own, wanted = map(
         outcome_names, (LabelSet(tuple(labels["names"]), labels["ordered"]), project.label_set)
@@ -75,6 +75,6 @@ def _as_version(run: Run, project: Project, encoder: str) -> None:
         threshold=described["threshold"] if own == wanted else 1 - described["threshold"],
     )
     project.lock()  # or a refit would prune the folder before it has its row
-    shutil.copytree(run.result, version.path)
+    storage.copy_folder(run.result, version.stored)
     versions.add(version)
     versions.pin(project, version)

@@ -1,12 +1,11 @@
-from pathlib import Path
 from typing import TypedDict
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import models
 
 from ml_core.catalog.method import Method
 from ml_core.catalog.methods import METHODS
+from webapp.config import storage
 
 _SCORE_NAMES = {"macro_f1": "macro-F1", "count": "items"} | {
     name: name.upper() for name in ("auc", "las", "uas", "upos")
@@ -69,18 +68,20 @@ class Run(models.Model):
         return shown
 
     @property
-    def path(self) -> Path:
-        return Path(default_storage.path(f"runs/{self.folder}"))
+    def home(self) -> str:
+        """This and the next three are names in storage."""
+        return f"runs/{self.folder}"
 
     @property
-    def uploads(self) -> Path:
-        return self.path / "uploads"
+    def uploads(self) -> str:
+        return f"{self.home}/uploads"
 
     @property
-    def result(self) -> Path:
-        return self.path / "result"
+    def result(self) -> str:
+        return f"{self.home}/result"
 
     @property
-    def rows_file(self) -> Path:
+    def rows_file(self) -> str:
         """Of a result that is a dataset."""
-        return next(self.result.glob("data.*"))
+        _, names = storage.listing(self.result)
+        return next(f"{self.result}/{name}" for name in names if name.startswith("data."))

@@ -1,9 +1,7 @@
 """Starting, cancelling and deleting runs."""
 
-import shutil
 import uuid
 from dataclasses import asdict
-from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -12,6 +10,8 @@ from django.db.models import QuerySet
 from ml_core.catalog.method import MODEL
 from ml_core.catalog.methods import METHODS
 from ml_core.data.files import ending_of
+from webapp.config import storage
+from webapp.jobs import checkpoints
 from webapp.jobs.models import Job, Kind
 from webapp.jobs.requests import request_job
 from webapp.methods.forms import MethodForm
@@ -28,7 +28,7 @@ def start(member: Membership, form: MethodForm) -> Run:
     for name, files in form.uploads.items():
         for number, file in enumerate(files):
             stored = f"{name}-{number}{ending_of(file.name or '')}"
-            default_storage.save(f"runs/{run.folder}/uploads/{stored}", file)
+            default_storage.save(f"{run.uploads}/{stored}", file)
             inputs[name].append(Given(title=file.name or "", file=stored))
     sources = [given for each in inputs.values() for given in each]
     earlier = project.runs.filter(pk__in=[given.get("run", 0) for given in sources])
@@ -50,15 +50,20 @@ def cancel(run: Run) -> None:
     """Its worker finds that out at its next step."""
     job_of(run).delete()
     if Run.objects.filter(pk=run.pk, ending="").update(ending=Ending.CANCELLED):
-        transaction.on_commit(partial(shutil.rmtree, run.path, ignore_errors=True))
+        _drop_files(run)
 
 
 @transaction.atomic
 def delete(runs: QuerySet[Run]) -> None:
     for run in runs:
         job_of(run).delete()
-        transaction.on_commit(partial(shutil.rmtree, run.path, ignore_errors=True))
+        _drop_files(run)
         run.delete()
+
+
+def _drop_files(run: Run) -> None:
+    transaction.on_commit(lambda: storage.delete_folder(run.home), robust=True)
+    transaction.on_commit(checkpoints.clear_finished, robust=True)
 
 
 def with_texts(project: Project) -> QuerySet[Run]:

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from ml_core.catalog.method import DATASET
 from ml_core.catalog.methods import METHODS
 from ml_core.errors import InputError
-from webapp.jobs.models import QUEUES, Job, Kind, State
+from webapp.jobs.models import QUEUES, Job, Kind, State, kinds_in
 from webapp.jobs.recovery import unserved_queues
 from webapp.methods import adoption, runs
 from webapp.methods.forms import MethodForm
@@ -49,7 +49,7 @@ def run(request: HttpRequest, member: Membership, run_id: int) -> HttpResponse:
         found.ending, found.cause = Ending.FAILED, job.cause
     context: dict[str, Any] = {"member": member, "run": found, "job": job}
     context["is_stalled"] = QUEUES[Kind.RUN] in unserved_queues()
-    kinds = [kind for kind, queue in QUEUES.items() if queue == QUEUES[Kind.RUN]]
+    kinds = kinds_in(QUEUES[Kind.RUN])
     context["ahead"] = Job.objects.filter(kind__in=kinds, state=State.RUNNING).first()
     if found.ending == Ending.DONE:
         context["projects"] = _able_to_use(member, found)

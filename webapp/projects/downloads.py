@@ -8,6 +8,7 @@ from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from webapp.config import storage
 from webapp.projects.models import Project
 
 
@@ -15,11 +16,11 @@ def file_name(project: Project, ending: str) -> str:
     return f"{slugify(project.name, allow_unicode=True) or 'project'}-{ending}"
 
 
-def folder_download(project: Project, name: str, folder: Path) -> FileResponse:
+def folder_download(project: Project, name: str, stored: str) -> FileResponse:
     """Give an artifact as a zip file that unpacks to one folder. Weights hardly compress."""
     name = file_name(project, name)
     packed = TemporaryFile(dir=settings.DATA_DIR)  # noqa: SIM115 - the response closes it
-    with zipfile.ZipFile(packed, "w") as archive:
+    with storage.fetched_folder(stored) as folder, zipfile.ZipFile(packed, "w") as archive:
         for path in sorted(folder.rglob("*")):
             archive.write(path, Path(name, path.relative_to(folder)))
     packed.seek(0)

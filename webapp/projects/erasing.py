@@ -1,17 +1,18 @@
 """Erasing a message or a project for good, with everything that was made from it."""
 
-import shutil
 import sqlite3
 from contextlib import closing
 
 import numpy as np
-from django.core.files.storage import default_storage
+from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import F, Min, QuerySet
 
 from ml_core.errors import InputError
+from webapp.config import data_folder, scratch, storage
 from webapp.datasets import versions
 from webapp.datasets.models import Dataset
+from webapp.jobs import checkpoints
 from webapp.jobs.attempts import Attempt
 from webapp.jobs.models import Kind
 from webapp.jobs.requests import request_job
@@ -92,9 +93,11 @@ def resume_erasures() -> None:
 def run_erase(attempt: Attempt) -> None:
     """After a message alone, only its traces are left to remove."""
     project = attempt.job.project
-    versions.clear_scratch(project.pk)
     if project.is_erased:
         _remove(project, attempt)
+    scratch.clear_abandoned()
+    checkpoints.clear_finished()
+    data_folder.drop_copies_from_before_upgrades(settings.DATA_DIR)
     _empty_the_log()
 
 
@@ -104,9 +107,9 @@ def _remove(project: Project, attempt: Attempt) -> None:
     for state in ParserState.objects.filter(project=project).exclude(weights=""):
         state.weights.delete(save=False)
     for folder in project.tunings.exclude(folder="").values_list("folder", flat=True):
-        shutil.rmtree(default_storage.path(folder), ignore_errors=True)
+        storage.delete_folder(folder)
     runs.delete(project.runs.all())
-    shutil.rmtree(default_storage.path(home_of(project.pk)), ignore_errors=True)
+    storage.delete_folder(home_of(project.pk))
     for rows in Item.objects.filter(project=project), project.vector_blocks.all():
         while batch := list(rows.values_list("pk", flat=True)[:_ITEMS_AT_A_TIME]):
             with attempt.saving():

@@ -4,9 +4,10 @@ Rows go in a batch at a time, but count only once the last transaction moves the
 `last_item_id` past them. A project runs one import at a time.
 """
 
-from webapp.jobs.attempts import Attempt, SupersededError
+from ml_core.data.tables import ReadOptions
+from webapp.jobs.attempts import INTERRUPTIONS, Attempt
 from webapp.projects.importing import MessageImport
-from webapp.projects.lifecycle import undo_unfinished
+from webapp.projects.lifecycle import reading, undo_unfinished
 from webapp.projects.models import Upload
 from webapp.treebank.importing import TreeImport, apply_revisions
 
@@ -17,11 +18,14 @@ def run_import(attempt: Attempt) -> None:
         for unfinished in upload.project.uploads.filter(imported_at=None):
             undo_unfinished(unfinished)  # whatever a killed worker left
         try:
-            (TreeImport if upload.project.is_treebank else MessageImport)(upload, attempt).run()
-        except SupersededError:
+            kind = TreeImport if upload.project.is_treebank else MessageImport
+            with reading(upload, ReadOptions(**upload.options)) as reader:
+                kind(upload, reader, attempt).run()
+        except INTERRUPTIONS:
             raise
         except Exception:
-            undo_unfinished(upload)
+            if attempt.row.exists():  # or else the rows may be a later attempt's
+                undo_unfinished(upload)
             raise
     if upload.project.is_treebank:
         apply_revisions(upload, attempt)

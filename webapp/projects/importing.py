@@ -11,7 +11,6 @@ from django.utils import timezone
 
 from ml_core.data.readers import RecordReader
 from ml_core.data.records import Record
-from ml_core.data.tables import ReadOptions
 from ml_core.data.text import fingerprint
 from webapp.annotation.labels import label_from_files
 from webapp.annotation.models import Action, Annotation
@@ -20,7 +19,7 @@ from webapp.jobs.attempts import Attempt
 from webapp.projects.exporting import LABEL_COLUMNS
 from webapp.projects.folding import folded
 from webapp.projects.label_files import labels_by_row_key
-from webapp.projects.lifecycle import complete_import, reader_for
+from webapp.projects.lifecycle import complete_import
 from webapp.projects.models import ASKED, Item, Project, Upload, Use
 from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items, identity_of
 from webapp.projects.search_keys import search_key_of
@@ -31,9 +30,9 @@ _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class MessageImport:
-    def __init__(self, upload: Upload, attempt: Attempt) -> None:
+    def __init__(self, upload: Upload, reader: RecordReader, attempt: Attempt) -> None:
         self.upload, self.project, self.attempt = upload, upload.project, attempt
-        self.reader: RecordReader = reader_for(upload, ReadOptions(**upload.options))
+        self.reader = reader
         self.items = Item.objects.filter(project=self.project)  # with this import's own
         self.added: Counter[str] = Counter()
         self.rows = self.labels = self.unmatched = 0
@@ -41,7 +40,7 @@ class MessageImport:
         self.row_keys = RowKeys()
 
     def run(self) -> None:
-        records, size = self._labelled_records(), self.upload.file.size
+        records, size = self._labelled_records(), self.reader.path.stat().st_size
         while batch := list(islice(records, _ROWS_PER_BATCH)):
             if not batch[0].text:
                 self._join_labels(chain(batch, records))

@@ -1,6 +1,8 @@
 """Making and changing projects, and starting their imports."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from importlib.resources import files
 
@@ -14,6 +16,7 @@ from ml_core.catalog.encoders import NO_ENCODER
 from ml_core.data.readers import RecordReader
 from ml_core.data.tables import ReadOptions
 from webapp.accounts.models import User
+from webapp.config import storage
 from webapp.jobs.models import QUEUES, Kind, State
 from webapp.jobs.recovery import unserved_queues
 from webapp.jobs.requests import request_job
@@ -65,9 +68,11 @@ def receive(project: Project, file: File, is_source: bool = False) -> Upload:
     return project.uploads.create(name=file.name or "", file=file, is_source=is_source)
 
 
-def reader_for(upload: Upload, options: ReadOptions) -> RecordReader:
+@contextmanager
+def reading(upload: Upload, options: ReadOptions) -> Iterator[RecordReader]:
     may_lack_text = not (upload.is_source or upload.project.is_treebank)
-    return RecordReader(upload.file.path, options, upload.name, may_lack_text)
+    with storage.fetched(upload.file.name) as path:
+        yield RecordReader(path, options, upload.name, may_lack_text)
 
 
 @transaction.atomic

@@ -33,11 +33,12 @@ def preview(request: HttpRequest, member: Membership, upload_id: int) -> HttpRes
     options = ReadOptions(**upload.options)
     if request.method == "POST":
         options = options_from(request.POST)
-    seen = preview_file(lifecycle.reader_for(upload, options))
-    form = PreviewForm(upload, seen, request.POST)
-    has_labels = seen.reader.roles and (
-        seen.reader.holds_trees if member.project.is_treebank else seen.reader.roles.label
-    )
+    with lifecycle.reading(upload, options) as reader:
+        seen = preview_file(reader)
+        form = PreviewForm(upload, seen, request.POST)
+        has_labels = seen.reader.roles and (
+            seen.reader.holds_trees if member.project.is_treebank else seen.reader.roles.label
+        )
     lacks_labels = upload.is_source and not has_labels
     is_ready = not (seen.error or form.unmapped_labels or lacks_labels)
     if is_ready and "confirm" in request.POST:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from django.template.defaultfilters import pluralize
 
-from ml_core.data.tables import ReadOptions
+from ml_core.data.readers import RecordReader
 from ml_core.data.text import digest, fingerprint
 from ml_core.data.trees import conllu
 from ml_core.data.trees.checks import Problem, checked
@@ -13,7 +13,7 @@ from ml_core.data.trees.sentences import Sentence
 from webapp.annotation.models import Action, Annotation
 from webapp.config import sql
 from webapp.jobs.attempts import Attempt
-from webapp.projects.lifecycle import complete_import, reader_for, request_learning
+from webapp.projects.lifecycle import complete_import, request_learning
 from webapp.projects.models import Item, Upload, Use
 from webapp.projects.rows import ITEM_FIELDS, RowKeys, find_items
 from webapp.projects.search_keys import search_key_of
@@ -41,9 +41,9 @@ Checked = tuple[Sentence, list[Problem]]
 
 
 class TreeImport:
-    def __init__(self, upload: Upload, attempt: Attempt) -> None:
+    def __init__(self, upload: Upload, reader: RecordReader, attempt: Attempt) -> None:
         self.upload, self.project, self.attempt = upload, upload.project, attempt
-        self.reader = reader_for(upload, ReadOptions(**upload.options))
+        self.reader = reader
         self.use = Use.SOURCE.value if upload.is_source else upload.split or Use.TRAIN.value
         self.row_keys = RowKeys()
         self.counts: Counter[str] = Counter()
@@ -60,7 +60,7 @@ class TreeImport:
             self.counts["read"] += len(batch)
             self._add(batch)
             stage = f"{self.counts['read']:,} sentences read"
-            self.attempt.report(stage, self.reader.bytes_read, self.upload.file.size)
+            self.attempt.report(stage, self.reader.bytes_read, self.reader.path.stat().st_size)
         if not self.counts["read"]:
             raise self.reader.error_at(1, "there are no sentences in it.")
         with self.attempt.saving():

@@ -104,6 +104,7 @@ class ParserState(models.Model):
     encoder = models.CharField(max_length=300, blank=True)
     tuning = models.ForeignKey(Tuning, models.SET_NULL, "+", null=True)
     weights = models.FileField(upload_to="parsers")
+    checksum = models.CharField(max_length=64, blank=True)  # of those
     inventory = models.JSONField(default=dict)
     passes = models.JSONField(default=list)  # [key, count] for each tree
 

@@ -1,0 +1,1 @@
+"""Running an installation: upgrades, backups, health, metrics and the page of workers."""
