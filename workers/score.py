@@ -3,10 +3,13 @@
 They use the active version's stored weights, so their time does not grow with the pool.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from ml_core.catalog.encoders import NO_ENCODER
 from ml_core.classify.features import count_ngrams
+from ml_core.classify.stored import StoredClassifier
 from ml_core.errors import InputError
 from webapp.jobs import attempts
 from webapp.jobs.attempts import Attempt
@@ -17,7 +20,7 @@ from webapp.learning.models import Guess, ModelState, ModelVersion
 from webapp.projects.models import ASKED
 from webapp.triage.desk import ask_about_the_top
 from workers import vectors
-from workers.stored_models import model_of
+from workers.stored_models import PrunedVersionError, model_of
 
 _MOST_ARRIVALS = 512  # the newest; bulk encoding and the refit see to a larger import
 _TEXTS_AT_A_TIME = 64
@@ -37,16 +40,20 @@ def _score_arrivals(attempt: Attempt) -> None:
         arrivals = project.items.filter(pk__gt=state.scored_to).order_by("-pk")
         newest = arrivals.values_list("pk", "text", "use")[:_MOST_ARRIVALS]
         rows = [(pk, text) for pk, text, use in newest if use in ASKED]
-        for start in range(0, len(rows), _TEXTS_AT_A_TIME):
-            _score(attempt, version, dict(rows[start : start + _TEXTS_AT_A_TIME]))
+        with suppress(PrunedVersionError):  # a refit has overtaken this job, and another follows
+            model = model_of(version)
+            for start in range(0, len(rows), _TEXTS_AT_A_TIME):
+                _score(attempt, version, model, dict(rows[start : start + _TEXTS_AT_A_TIME]))
     with attempt.saving():
         ModelState.objects.filter(project=project).update(scored_to=project.last_item_id)
         ask_about_the_top(project)
 
 
-def _score(attempt: Attempt, version: ModelVersion, texts: dict[int, str]) -> None:
+def _score(
+    attempt: Attempt, version: ModelVersion, model: StoredClassifier, texts: dict[int, str]
+) -> None:
     project, listed = attempt.job.project, list(texts.values())
-    outcomes, encoded = _read(version, listed)
+    outcomes, encoded = _read(version, model, listed)
     guesses = [
         Guess(
             item_id=pk,
@@ -75,14 +82,16 @@ def run_try(attempt: Attempt) -> None:
             trials.update(texts=[])  # whatever comes of them
         if not trial.texts:
             raise InputError("Its texts are gone. Send them again.")
-        outcomes, _ = _read(trial.version, trial.texts)
+        outcomes, _ = _read(trial.version, model_of(trial.version), trial.texts)
         with attempt.saving():
             trials.update(answers=outcomes.tolist())
 
 
-def _read(version: ModelVersion, texts: list[str]) -> tuple[np.ndarray, np.ndarray | None]:
+def _read(
+    version: ModelVersion, model: StoredClassifier, texts: list[str]
+) -> tuple[np.ndarray, np.ndarray | None]:
     """Return the probability of each outcome, and the texts' vectors if the version reads any."""
-    model, encoded = model_of(version), None
+    encoded = None
     if version.encoder != NO_ENCODER:
         encoded = vectors.encoder_named(version.encoder).encode(texts)
     return model.outcomes(version.outcomes, count_ngrams(texts), encoded), encoded

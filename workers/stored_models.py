@@ -12,14 +12,20 @@ class DamagedVersionError(InputError):
     pass
 
 
+class PrunedVersionError(InputError):
+    pass
+
+
 def model_of(version: ModelVersion) -> StoredClassifier:
-    with storage.fetched_folder(version.stored) as folder:
-        try:
+    try:
+        with storage.fetched_folder(version.stored) as folder:
             artifacts.read_manifest(folder)
-        except InputError as error:
-            give_up(version)
-            raise DamagedVersionError(
-                f"The files of version {version.number} are damaged, so it is no longer used. "
-                "A newly trained version takes its place."
-            ) from error
-        return StoredClassifier.read_files(folder)
+            return StoredClassifier.read_files(folder)
+    except (InputError, FileNotFoundError) as error:
+        if not ModelVersion.objects.filter(pk=version.pk).exists():
+            raise PrunedVersionError(f"Version {version.number} is no longer kept.") from error
+        give_up(version)
+        raise DamagedVersionError(
+            f"The files of version {version.number} are damaged, so it is no longer used. "
+            "A newly trained version takes its place."
+        ) from error

@@ -1,6 +1,8 @@
 """Running a job: claiming it, reporting on it, and ending it."""
 
+import errno
 import logging
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -88,6 +90,8 @@ def cause_of(job: Job, error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     logger.error("A job failed", exc_info=error, extra={"facts": _facts_of(job)})
+    if os.strerror(errno.ENOSPC) in str(error):  # each library wraps it in an error of its own
+        return "The server’s disk is full. Free some space, then try again."
     return f"{type(error).__name__}: {error}"[:1000]
 
 

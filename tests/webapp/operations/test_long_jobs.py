@@ -8,6 +8,7 @@ from ml_core import runner
 from ml_core.nn import training
 from tests.invented import as_conllu, as_csv, messages, trees
 from tests.site import Informant, TreeInformant, import_text, on_disk, run_jobs
+from webapp.config import storage
 from webapp.jobs import attempts, checkpoints
 from webapp.jobs.models import Job, Kind, State
 from webapp.jobs.requests import request_job
@@ -97,4 +98,18 @@ def test_damaged_guesses_are_made_again(project):
     on_disk(f"{home_of(project.pk)}/{state_of(project).guesses}").write_bytes(b"noise")
     assert Informant(project, "lead").visit("items").status_code == 200
     run_jobs()
+    assert Guesses(project).of(project.last_item_id)
+
+
+def test_scoring_outlasts_the_pruning_of_its_version(project, monkeypatch):
+    import_text(project, as_csv(messages(60)))
+    run_jobs()
+    import_text(project, "text\nA new message\n", name="new.csv")
+    overtaken = state_of(project)
+    storage.delete_folder(overtaken.active.stored)
+    project.versions.all().delete()
+    monkeypatch.setattr("workers.score.state_of", lambda _: overtaken)
+    assert project.jobs.filter(kind=Kind.SCORE).exists()
+    run_jobs()
+    assert not project.jobs.exists()
     assert Guesses(project).of(project.last_item_id)
