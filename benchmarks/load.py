@@ -18,7 +18,7 @@ from benchmarks.sites.crowd import Crowd
 from benchmarks.sites.production import Production
 from benchmarks.sites.site import wait_until
 
-INFORMANTS, PACE, SECONDS = 200, 3, 60
+INFORMANTS, PACE, ARRIVING, SECONDS = 200, 3, 24, 60
 Figures = dict[str, object]
 
 
@@ -56,10 +56,10 @@ def under_load(site: Production, project: int, chosen: Namespace, size: int) -> 
         lineup.pool_csv(chosen.data, size // 10, seed=size + 1),
         site.log.stat().st_size,
     )
-    with Crowd(site, project, PACE) as crowd:
-        time.sleep(10)
+    with Crowd(site, project, PACE, ARRIVING) as crowd:
+        time.sleep(ARRIVING)
         site.start_import(project, f"more-{size}.csv", content)
-        time.sleep(SECONDS - 10)
+        time.sleep(SECONDS)
         wait_until(lambda: not site.rows("SELECT 1 FROM jobs_job WHERE kind = 'import'"))
     wait_for_a_refit(site)
     lines = logged(site, since)

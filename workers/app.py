@@ -50,10 +50,17 @@ def run_next(queue: str, worker: str) -> bool:
 
 def _free_memory(queue: str) -> None:
     if queue == "slow":
-        checkpoints.clear_finished()
         os._exit(0)  # nothing else gives all of a GPU back. The supervisor starts another.
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
         torch.cuda.empty_cache()
+
+
+def _clear_up_after_the_last() -> None:
+    """It may have been stopped by force."""
+    try:
+        checkpoints.clear_finished()
+    except Exception:
+        logger.exception("Old checkpoints could not be removed")
 
 
 def work(queue: str, name: str) -> None:
@@ -77,6 +84,8 @@ def work(queue: str, name: str) -> None:
             close_old_connections()
 
     def look_unasked() -> None:
+        if queue == "slow":
+            _clear_up_after_the_last()
         while True:
             run_jobs.run()
             time.sleep(recovery.HEARTBEAT.total_seconds())

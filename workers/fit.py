@@ -25,7 +25,8 @@ from webapp.triage.desk import ask_about_the_top
 from workers import versions
 from workers.pool import Pool, pool_of
 
-QUEUE_LENGTH = 50
+_SHORTEST_QUEUE, _LONGEST_QUEUE = 50, 300
+_HELD_FOR_EACH_QUEUED = 16  # a crowd would use up a short queue before the next refit
 
 
 def run_fit(attempt: Attempt) -> None:
@@ -48,7 +49,8 @@ def run_fit(attempt: Attempt) -> None:
     pending = pool.asked.rows(
         leases.filter(item__lte=project.last_item_id).values_list("item", flat=True)
     )
-    queue = pool.loop.choose(latest, project.strategy, QUEUE_LENGTH, pending)
+    length = min(max(len(pending) // _HELD_FOR_EACH_QUEUED, _SHORTEST_QUEUE), _LONGEST_QUEUE)
+    queue = pool.loop.choose(latest, project.strategy, length, pending)
     doubts, curve = _doubts(pool, latest), _curve(project, pool, latest)
     trained, pinned = versions.version_of(project, pool, latest), _pinned(project)
     active, head, file = pinned or trained, {}, ""

@@ -39,7 +39,11 @@ class _Phone(Visitor):
 class Crowd:
     """Everyone at a site labels, for the length of a `with` block."""
 
-    def __init__(self, site: Dragoman, project: int, seconds_each: float) -> None:
+    def __init__(
+        self, site: Dragoman, project: int, seconds_each: float, arriving: float = 0
+    ) -> None:
+        """People begin evenly over the `arriving` seconds, or else over one turn."""
+        self._arriving = arriving or seconds_each
         self._site, self._project, self._pace = site, project, seconds_each
         self._threads, self._stopping = ThreadPoolExecutor(len(site.people)), threading.Event()
         self._work: list[Future[None]] = []
@@ -55,7 +59,7 @@ class Crowd:
     def _label(self, place: int) -> None:
         people = self._site.people
         steps = self._site.labelling(self._project, _Phone(people[place], self))
-        due = time.monotonic() + self._pace * place / len(people)
+        due = time.monotonic() + self._arriving * place / len(people)
         while not self._stopping.wait(due - time.monotonic()):
             due = max(due, time.monotonic() - self._pace) + self._pace
             self.items.append(next(steps))

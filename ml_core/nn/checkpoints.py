@@ -3,7 +3,8 @@
     with checkpoints.kept_by(keeper):
         runner.run("parser", ...)
 
-A second run with the same keeper, inputs and settings ends as the first would have.
+A second run with the same keeper, inputs and settings ends as the first would have: on a CPU
+exactly, and on a GPU as nearly as its kernels repeat themselves.
 """
 
 import json

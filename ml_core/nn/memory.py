@@ -12,6 +12,13 @@ Row = TypeVar("Row")
 Result = TypeVar("Result")
 
 
+def too_little_memory(what: str) -> InputError:
+    return InputError(
+        f"the GPU has too little memory for {what}. Choose a smaller encoder, or stop whatever "
+        "else is using it."
+    )
+
+
 class Parts:
     """Cuts each batch into as many parts as it has so far taken to fit one."""
 
@@ -28,10 +35,7 @@ class Parts:
                 self.count *= 2  # the tensors are freed only once this block has ended
             torch.cuda.empty_cache()
             if size == 1:
-                raise InputError(
-                    "the GPU has too little memory for even one text. Choose a smaller encoder, "
-                    "or stop whatever else is using it."
-                )
+                raise too_little_memory("even one text")
 
     def each(
         self, work: Callable[[Sequence[Row]], Sequence[Result]], batch: Sequence[Row]

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from ml_core.nn import checkpoints
 from ml_core.nn.loading import device, half_precision, mixed_precision
-from ml_core.nn.memory import Parts
+from ml_core.nn.memory import Parts, too_little_memory
 from ml_core.progress import Progress, silent
 
 _WARM_UP = 0.03  # of all the steps
@@ -82,7 +82,10 @@ class _Training:
         self.parts.run(self._find_gradients, batch)
         self.scaler.unscale_(self.optimiser)
         nn.utils.clip_grad_norm_(self.trained, _LARGEST_GRADIENT, foreach=True)
-        self.scaler.step(self.optimiser)
+        try:
+            self.scaler.step(self.optimiser)  # the first makes room for its moments
+        except torch.OutOfMemoryError as error:
+            raise too_little_memory("this model") from error
         self.scaler.update()
         self.at.step += 1
 
@@ -114,7 +117,9 @@ class _Training:
         for place, moments in self.optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{place}/{name}": value for name, value in moments.items()}
         tensors["random"] = torch.get_rng_state()
-        return tensors, {"plan": self.plan, "at": vars(self.at)}
+        if device().type == "cuda":
+            tensors["cuda-random"] = torch.cuda.get_rng_state()
+        return tensors, {"plan": self.plan, "at": vars(self.at), "scaler": self.scaler.state_dict()}
 
     def resume(self, tensors: dict[str, Tensor], facts: dict[str, Any]) -> None:
         if facts["plan"] != self.plan:
@@ -122,6 +127,10 @@ class _Training:
         self.at, moments = _Position(**facts["at"]), defaultdict[int, dict[str, Tensor]](dict)
         self.random.bit_generator.state = self.at.random
         torch.set_rng_state(tensors["random"])
+        if "cuda-random" in tensors and device().type == "cuda":
+            torch.cuda.set_rng_state(tensors["cuda-random"])
+        if facts["scaler"]:
+            self.scaler.load_state_dict(facts["scaler"])
         for place, parameter in enumerate(self.trained):
             parameter.data.copy_(tensors[f"model/{place}"])
             if f"best/{place}" in tensors:

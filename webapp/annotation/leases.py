@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from django.utils import timezone
@@ -73,7 +73,7 @@ class Hand:
         drawn = (
             streams.draw(self.member, size - len(held), self.is_quick) if size > len(held) else []
         )
-        self.hold(drawn)
+        self.hold(drawn, now + time)
         self._execute(
             f"""UPDATE annotation_lease SET expires_at = %(expiry)s
                 WHERE {_OURS} AND expires_at < %(expiry)s""",
@@ -81,16 +81,19 @@ class Hand:
         )
         return held + drawn
 
-    def hold(self, item_ids: Sequence[int]) -> None:
+    def hold(self, item_ids: Sequence[int], expiry: datetime | None = None) -> None:
         """Lease these items, unless they are someone else's."""
-        values = {**self._values, "expiry": sql.stored(timezone.now() + LEASE_TIME)}
-        sql.execute_each(
-            f"""INSERT INTO annotation_lease
+        if not item_ids:
+            return
+        places = ", ".join(map("({0[0]:d}, {0[1]:d})".format, enumerate(item_ids)))
+        self._execute(
+            f"""WITH drawn (place, id) AS (VALUES {places})
+                INSERT INTO annotation_lease
                   (item_id, project_id, member_id, device, expires_at, sharer)
                 SELECT id, %(project)s, %(member)s, %(device)s, %(expiry)s,
                   CASE WHEN {_IS_QUESTION} THEN %(member)s ELSE 0 END
-                FROM projects_item item WHERE id = %(item)s ON CONFLICT DO NOTHING""",
-            [{**values, "item": item_id} for item_id in item_ids],
+                FROM drawn item WHERE true ORDER BY place ON CONFLICT DO NOTHING""",
+            expiry=expiry or timezone.now() + LEASE_TIME,
         )
 
     def release(self, item_id: int) -> None:
@@ -124,6 +127,5 @@ class Hand:
 def replace_queue(project: Project, ids: Sequence[int], questioned: Container[int] = ()) -> None:
     project.lock()
     project.queue.all().delete()
-    QueueEntry.objects.bulk_create(
-        QueueEntry(project=project, item_id=pk, has_questions=pk in questioned) for pk in ids
-    )
+    rows = ((project.pk, pk, pk in questioned) for pk in ids)
+    sql.insert(QueueEntry, ("project_id", "item_id", "has_questions"), rows)

@@ -24,13 +24,20 @@ _QUEUED = f"""SELECT item.id FROM annotation_queueentry entry
     JOIN projects_item item ON item.id = entry.item_id
     WHERE entry.project_id = %(project)s AND (entry.has_questions OR NOT %(is_quick)s)
       AND {_IS_UNREAD} ORDER BY entry.id LIMIT %(count)s"""
-_UNQUEUED = f"""SELECT item.id FROM projects_item item
-    WHERE item.project_id = %(project)s AND item.use = 'train' AND {_IS_UNREAD}
-      AND NOT EXISTS (SELECT 1 FROM annotation_queueentry WHERE item_id = item.id)
+# In a crowd the walk goes on from a recent lease, or it would pass thousands that others hold.
+_START = """COALESCE((SELECT item_id FROM annotation_lease WHERE project_id = %(project)s
+    ORDER BY id DESC LIMIT 1 OFFSET 250), 0)"""
+_UNQUEUED = [
+    f"""SELECT item.id FROM projects_item item
+    WHERE item.project_id = %(project)s AND item.use = 'train' AND item.id {side} {_START}
+      AND {_IS_UNREAD} AND NOT EXISTS (SELECT 1 FROM annotation_queueentry WHERE item_id = item.id)
     ORDER BY item.id LIMIT %(count)s"""
+    for side in (">", "<=")
+]
+# Adding 0 keeps the planner from walking the whole pool in the order of its fingerprints.
 _HELD_OUT = f"""SELECT item.id FROM projects_item item
     WHERE item.project_id = %(project)s AND item.use IN ('dev', 'test') AND {_IS_UNREAD}
-    ORDER BY item.fingerprint LIMIT %(count)s"""
+    ORDER BY item.fingerprint + 0 LIMIT %(count)s"""
 _OWED = """FROM annotation_secondopinion owed JOIN projects_item item ON item.id = owed.item_id
     WHERE owed.project_id = %(project)s AND owed.id > %(given_to)s"""
 _SECOND_OPINIONS = f"SELECT item.id {_OWED} AND {_IS_FREE} ORDER BY owed.id LIMIT %(count)s"
@@ -73,7 +80,7 @@ def draw(member: Membership, count: int, is_quick: bool) -> list[int]:
     practice = stream(_QUESTIONS, purpose="practice", is_open=is_tested and not is_quick)
     checks = stream(_QUESTIONS, purpose="check", is_open=is_tested)
     # Nobody waits for a model.
-    chosen = stream(_QUEUED) if is_quick else stream(_QUEUED, _UNQUEUED)
+    chosen = stream(_QUEUED) if is_quick else stream(_QUEUED, *_UNQUEUED)
     random = stream(_HELD_OUT, is_open=not is_quick)
     owed = stream(_SECOND_OPINIONS, is_open=not is_quick)
 

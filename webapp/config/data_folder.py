@@ -4,8 +4,12 @@ import os
 import secrets
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock, Timeout
 from platformdirs import user_data_path
+
+from ml_core.errors import InputError
+
+DATABASE = "dragoman.sqlite3"
 
 
 def locate() -> Path:
@@ -17,6 +21,15 @@ def create(folder: Path) -> Path:
     # Messages name people in danger, so other users of this machine may not look in.
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def sole_use(folder: Path) -> AcquireReturnProxy:
+    try:
+        return FileLock(folder / "start.lock").acquire(blocking=False)
+    except Timeout as error:
+        raise InputError(
+            f"Dragoman is already running on {folder}. Stop it, or pass --data-dir."
+        ) from error
 
 
 def private_file(path: Path) -> Path:

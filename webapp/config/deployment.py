@@ -44,12 +44,14 @@ def database(data_dir: Path) -> dict[str, Any]:
             chosen: dict[str, Any] = dict(dj_database_url.parse(url, conn_health_checks=True))
         except ValueError:  # its message would repeat the password
             raise InputError("DATABASE_URL is malformed. Percent-encode its password.") from None
-        pool = {"min_size": 1, "max_size": 12, "timeout": 10, "reconnect_timeout": 4}
+        # It gives up in time for Prometheus to be told, within its ten seconds.
+        pool = {"min_size": 1, "max_size": 12, "timeout": 6, "reconnect_timeout": 4}
         own = chosen.get("OPTIONS") or {}
-        return chosen | {"OPTIONS": {"pool": pool, "options": _SESSION, **_LIVENESS, **own}}
+        usual = {"pool": pool, "options": _SESSION, "prepare_threshold": 2, **_LIVENESS}
+        return chosen | {"OPTIONS": usual | own}
     return {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": data_folder.private_file(data_dir / "dragoman.sqlite3"),
+        "NAME": data_folder.private_file(data_dir / data_folder.DATABASE),
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             # A deferred transaction fails at once if it later needs to write.

@@ -7,6 +7,7 @@ kind of error and its place are written, and of a library's line only its templa
 import json
 import logging
 import traceback
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,12 +21,16 @@ def _event(record: logging.LogRecord) -> str:
         return record.getMessage()
     if record.name.startswith("django."):  # its paths hold the tokens of links
         return "A request failed"
-    first_line = record.msg.partition("\n")[0] if isinstance(record.msg, str) else "An error"
-    values = record.args if isinstance(record.args, tuple) else ()
-    try:
-        return first_line % tuple(v if isinstance(v, int | float) else "…" for v in values)
-    except (TypeError, ValueError):
-        return first_line
+    line = record.msg if isinstance(record.msg, str) else "An error"
+    with suppress(TypeError, ValueError):
+        line %= tuple(map(_harmless, record.args if isinstance(record.args, tuple) else ()))
+    return line.partition("\n")[0]
+
+
+def _harmless(value: object) -> object:
+    if isinstance(value, BaseException):
+        return _described(value)
+    return value if isinstance(value, int | float) else "…"
 
 
 def _described(error: BaseException) -> str:

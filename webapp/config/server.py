@@ -12,10 +12,10 @@ import uvicorn
 from django.conf import settings
 from django.db import connection
 from django.urls import reverse
-from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ml_core.errors import InputError
 from webapp.accounts.invitations import invite_first_account
+from webapp.config import data_folder
 from webapp.config.addresses import in_a_url, on_the_network
 from webapp.config.asgi import application
 from webapp.jobs import recovery
@@ -33,13 +33,11 @@ def serve(host: str, port: int, has_workers: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as held:
         if has_workers:
-            held.enter_context(_sole_use_of_data())
+            held.enter_context(data_folder.sole_use(settings.DATA_DIR))
         listener = held.enter_context(_listen(host, port))
         _keep_threads_small()
-        readiness.wait_while(readiness.trouble_connecting)
-        connection.close()
+        readiness.wait_until(readiness.check_database)
         _upgrade()
-        readiness.mark_storage()
         _announce(host, listener.getsockname()[1], has_workers)
         if has_workers:
             if connection.vendor == "sqlite":  # so its workers ended with the last start
@@ -60,8 +58,10 @@ def serve(host: str, port: int, has_workers: bool) -> None:
 
 
 def _upgrade() -> None:
-    if subprocess.run([sys.executable, "-P", "-m", "webapp.operations.upgrading"]).returncode:
-        raise InputError("the database could not be brought up to date, for the reason above.")
+    """In a process of its own, or this one would hold 20 MB more for having done it."""
+    command = [sys.executable, "-P", "-m", "webapp.config.cli", "manage", "upgrade"]
+    if subprocess.run(command).returncode:
+        raise InputError("it cannot start, for the reason above.")
 
 
 def _keep_threads_small() -> None:
@@ -73,15 +73,6 @@ def _keep_threads_small() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_MMAP_THRESHOLD, 2**17)  # or it rises, and large buffers are never given back
-
-
-def _sole_use_of_data() -> AcquireReturnProxy:
-    try:
-        return FileLock(settings.DATA_DIR / "start.lock").acquire(blocking=False)
-    except Timeout as error:
-        raise InputError(
-            f"Dragoman is already running on {settings.DATA_DIR}. Stop it, or pass --data-dir."
-        ) from error
 
 
 def _listen(host: str, port: int) -> socket.socket:

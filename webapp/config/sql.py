@@ -5,32 +5,48 @@ statement must suit both SQLite and PostgreSQL. Everything else uses the ORM.
 """
 
 import functools
+import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Model
 
 M = TypeVar("M", bound=Model)
 
+_SECONDS_A_PLAN_LASTS = 5
+_planned_at = WeakKeyDictionary[Any, float]()  # by connection
+
+
+def _cursor() -> CursorWrapper:
+    """PostgreSQL takes longer to plan these than to run them, so they are prepared.
+
+    Django's own cursor never prepares. Plans are dropped often, since one made for a small table
+    would read all of it after an import or a crowd has filled it.
+    """
+    cursor = connection.cursor()
+    if connection.vendor == "postgresql":
+        session = connection.connection
+        if time.monotonic() - _planned_at.get(session, 0) > _SECONDS_A_PLAN_LASTS:
+            _planned_at[session] = time.monotonic()
+            with connection.wrap_database_errors:
+                session.execute("DISCARD PLANS")
+        cursor.cursor = connection.Database.Cursor(session)  # type: ignore[attr-defined]
+    return cursor
+
 
 def execute(statement: str, **values: object) -> int:
     """Run a statement with `%(name)s` slots, and return how many rows it changed."""
-    with connection.cursor() as cursor:
+    with _cursor() as cursor:
         cursor.execute(statement, _adapted(values))
         return cursor.rowcount
 
 
-def execute_each(statement: str, rows: list[dict[str, Any]]) -> None:
-    """Run a statement for each set of values, whose times are `stored` already."""
-    if rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(statement, rows)
-
-
 def select(statement: str, **values: object) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+    with _cursor() as cursor:
         cursor.execute(statement, _adapted(values))
         return cursor.fetchall()
 
@@ -74,7 +90,7 @@ def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[A
 
 def add(model: type[Model], **row: object) -> int | None:
     """Insert one row and return its id. If a constraint says that it is there, return None."""
-    with connection.cursor() as cursor:
+    with _cursor() as cursor:
         statement = f"{_insertion(model, tuple(row))} ON CONFLICT DO NOTHING RETURNING id"
         cursor.execute(statement, list(_adapted(row).values()))
         return next((pk for (pk,) in cursor.fetchall()), None)

@@ -32,8 +32,8 @@ def _if_the_database_answers() -> Iterator[None]:
 
 
 class _WorkerProcess:
-    def __init__(self, queue: str, gpu: str) -> None:
-        self.queue, self.gpu = queue, gpu
+    def __init__(self, queue: str, gpu: str, is_expected: bool = True) -> None:
+        self.queue, self.gpu, self.is_given_up = queue, gpu, False
         self.started_at = time.monotonic()
         role = gpus.prefix(queue) + gpu.removeprefix("GPU-")[:8] if gpu else queue
         self.name = f"{role}-{secrets.token_hex(4)}@{socket.gethostname()}"
@@ -45,10 +45,14 @@ class _WorkerProcess:
             # Ctrl-C is ours to handle. In a new session, Linux would ignore `nice`.
             process_group=0,
         )
-        with _if_the_database_answers():
-            recovery.beat(self.name, queue)  # one that is starting is not missing
+        if is_expected:  # one that is starting is not missing, unless the last one crashed
+            with _if_the_database_answers():
+                recovery.beat(self.name, queue)
 
     def give_up(self, death: str | None = None) -> None:
+        if self.is_given_up:
+            return
+        self.is_given_up = True
         self.process.communicate()
         with _if_the_database_answers():
             Worker.objects.filter(name=self.name).delete()
@@ -75,13 +79,13 @@ def supervised_workers(queues: Iterable[str]) -> Iterator[None]:
 def _watch(workers: list[_WorkerProcess], stopping: threading.Event) -> None:
     while not stopping.wait(0.5):
         for position, worker in enumerate(workers):
-            code, death = worker.process.poll(), None
-            is_young = time.monotonic() - worker.started_at < _SECONDS_BETWEEN_STARTS
-            if code is None or (code and is_young):
+            if (code := worker.process.poll()) is None:
                 continue
-            if code:  # with 0 it has only made way for a fresh one
+            if code and not worker.is_given_up:  # with 0 it has only made way for a fresh one
                 killed = "was killed, perhaps for lack of memory"
                 death = killed if code < 0 else f"exited with {code}"
                 logger.warning("The %s worker %s. Starting another.", worker.queue, death)
-            workers[position] = _WorkerProcess(worker.queue, worker.gpu)
-            worker.give_up(death)
+                worker.give_up(death)
+            if not code or time.monotonic() - worker.started_at >= _SECONDS_BETWEEN_STARTS:
+                workers[position] = _WorkerProcess(worker.queue, worker.gpu, code <= 0)
+                worker.give_up()

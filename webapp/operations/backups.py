@@ -19,7 +19,7 @@ from ml_core.errors import InputError
 from ml_core.progress import Progress, silent
 from webapp.config import storage
 from webapp.jobs import checkpoints
-from webapp.operations import tables
+from webapp.operations import belonging, readiness, tables
 
 FORMAT_VERSION = 1
 MANIFEST, SECRET_KEY = "backup.json", "secret-key"
@@ -86,8 +86,10 @@ def back_up(path: Path, progress: Progress = silent) -> Manifest:
         raise InputError(f"{path} already exists. Choose another name.")
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}.")
+    readiness.check_database()
     if not MigrationRecorder(connection).has_table():
         raise InputError("there is no installation here. Check --data-dir or DATABASE_URL.")
+    belonging.refuse_strangers()
     # Only its owner can read it, and it takes its name only once it is whole.
     with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}-", delete=False) as draft:
         try:

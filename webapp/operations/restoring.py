@@ -7,6 +7,7 @@ from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -15,20 +16,25 @@ from pydantic import ValidationError
 
 from ml_core.errors import InputError
 from ml_core.progress import Progress, silent
-from webapp.accounts.models import User
-from webapp.config import data_folder, sql
+from webapp.config import data_folder, sql, storage
 from webapp.jobs import recovery
-from webapp.operations import tables
+from webapp.operations import belonging, readiness, tables
 from webapp.operations.backups import FORMAT_VERSION, MANIFEST, SECRET_KEY, Manifest
 from webapp.operations.upgrading import one_at_a_time, refuse_newer
+
+_NEVER = "and one is never overwritten"
+_UNFINISHED = "restoring"  # a file that says that those beside it may be replaced
 
 
 def restore(path: Path, progress: Progress = silent) -> Manifest:
     """The rows come last and in one transaction, so one that fails can be run again."""
+    readiness.check_database()
     try:
-        with ZipFile(path) as archive, one_at_a_time():
+        with ZipFile(path) as archive, data_folder.sole_use(settings.DATA_DIR), one_at_a_time():
             manifest = _checked(archive, path)
             _clear_unused_database()
+            if not default_storage.exists(_UNFINISHED):
+                default_storage.save(_UNFINISHED, ContentFile(b""))
             for done, (name, entry) in enumerate(manifest.files.items(), start=1):
                 _restore_file(archive, name, entry)
                 progress("Restoring files", done, len(manifest.files))
@@ -65,11 +71,19 @@ def _checked(archive: ZipFile, path: Path) -> Manifest:
 
 
 def _refuse_to_overwrite() -> None:
-    """Until someone has an account, nothing can have been stored."""
-    if User._meta.db_table in connection.introspection.table_names() and User.objects.exists():
+    is_embedded = connection.vendor == "sqlite"
+    if belonging.is_in_use():
+        cure = "a new --data-dir" if is_embedded else "an empty database in DATABASE_URL"
+        raise InputError(f"there is already an installation here, {_NEVER}. Give {cure}.")
+    if not is_embedded and (settings.DATA_DIR / data_folder.DATABASE).exists():
         raise InputError(
-            "there is already an installation here, and it is never overwritten. Give a new "
-            "--data-dir, or an empty database in DATABASE_URL."
+            f"{settings.DATA_DIR} holds an installation, {_NEVER}. Give a new --data-dir."
+        )
+    folders, files = storage.listing("")
+    if folders and _UNFINISHED not in files:
+        raise InputError(
+            f"the storage holds an installation's files, {_NEVER}. Give a new --data-dir, or a "
+            "new folder in STORAGE_URL."
         )
 
 
@@ -100,3 +114,4 @@ def _restore_tables(archive: ZipFile, manifest: Manifest, progress: Progress) ->
         if entry.last_id:
             tables.set_last_id(found[name], entry.last_id)
         progress("Restoring tables", done, len(manifest.tables))
+    default_storage.delete(_UNFINISHED)

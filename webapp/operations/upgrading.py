@@ -1,7 +1,4 @@
-"""Bringing the database up to this version, and telling whether it is.
-
-Run as a module, it upgrades: the web process would hold 20 MB more for having done that itself.
-"""
+"""Bringing the database up to this version, and telling whether it is."""
 
 import sqlite3
 import sys
@@ -9,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import django
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
@@ -18,6 +14,7 @@ from filelock import FileLock
 
 from ml_core.errors import InputError
 from webapp.config.data_folder import drop_copies_from_before_upgrades
+from webapp.operations import belonging
 from webapp.projects.query_plans import assume_large_projects
 
 _LOCK = 0x647261676F  # any number that no other program takes
@@ -32,6 +29,7 @@ def upgrade() -> None:
             call_command("migrate", verbosity=0, skip_checks=True)
             drop_copies_from_before_upgrades(settings.DATA_DIR, but=copy)
         assume_large_projects()
+        belonging.settle()
 
 
 def is_behind(executor: MigrationExecutor) -> bool:
@@ -75,11 +73,3 @@ def _copy_embedded_database(executor: MigrationExecutor) -> Path | None:
         draft.rename(copy)
     print(f"Upgrading the database. A copy of it as it was is in {copy}.", file=sys.stderr)
     return copy
-
-
-if __name__ == "__main__":
-    django.setup()
-    try:
-        upgrade()
-    except InputError as error:
-        sys.exit(f"dragoman: {error}")

@@ -5,14 +5,13 @@ import signal
 import threading
 from contextlib import suppress
 
-from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from ml_core.errors import InputError
 from webapp.jobs.models import QUEUE_NAMES
 from webapp.jobs.supervisor import supervised_workers
-from webapp.operations import readiness
+from webapp.operations import belonging, readiness
 from webapp.operations.upgrading import is_behind, refuse_newer
 
 logger = logging.getLogger(__name__)
@@ -23,27 +22,18 @@ def run_workers(queues: list[str]) -> None:
         raise InputError(f"there is no queue {min(unknown)}. Choose from {','.join(QUEUE_NAMES)}.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        readiness.wait_while(_trouble_joining)
+        readiness.wait_until(_check_the_way)
         connection.close()
         with supervised_workers(queues or QUEUE_NAMES):
             logger.info("Workers are running for %s", ",".join(queues or QUEUE_NAMES))
             threading.Event().wait()
 
 
-def _trouble_joining() -> str:
+def _check_the_way() -> None:
     """A worker changes nothing until a web process has prepared the way."""
-    if cause := readiness.trouble_connecting():
-        return cause
+    readiness.check_database()
     executor = MigrationExecutor(connection)
     refuse_newer(set(executor.loader.applied_migrations), executor, "the database")
-    if is_behind(executor):
-        return "the database is not up to date. Start `dragoman web` of this version first."
-    try:
-        if default_storage.exists(readiness.mark()):
-            return ""
-    except Exception as error:
-        return f"the stored files cannot be read: {error}"
-    return (
-        "this machine does not see the web server's files. Give both the same --data-dir, or the "
-        "same STORAGE_URL and DRAGOMAN_SECRET_KEY."
-    )
+    if is_behind(executor) or not belonging.is_marked():
+        raise InputError("the database is not ready. Start `dragoman web` of this version first.")
+    belonging.refuse_strangers()

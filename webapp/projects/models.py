@@ -8,6 +8,7 @@ from django.db import connection, models
 from ml_core.catalog.strategies import DEFAULT_STRATEGY
 from ml_core.data.files import ending_of
 from ml_core.data.labels import BY_URGENCY, URGENCY, LabelSet, spelling_key
+from webapp.config import sql
 from webapp.projects.choices import Choice, two_level_urgent, urgency_choices
 
 
@@ -133,7 +134,9 @@ class Project(models.Model):
     def lock(self) -> None:
         """Take turns with other transactions on this project. SQLite's always do."""
         if connection.features.has_select_for_update:
-            Project.objects.select_for_update(no_key=True).values("pk").get(pk=self.pk)
+            statement = "SELECT 1 FROM projects_project WHERE id = %(id)s FOR NO KEY UPDATE"
+            if not sql.select(statement, id=self.pk):
+                raise Project.DoesNotExist
 
 
 class Role(models.TextChoices):
