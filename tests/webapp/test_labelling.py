@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from tests.invented import as_csv, messages
 from tests.site import Informant, import_text
-from webapp.annotation.leases import LEASE_TIME, replace_queue
+from webapp.annotation.leases import LEASE_TIME, Hand, replace_queue
 from webapp.annotation.models import Annotation, Lease
 from webapp.annotation.views import SIZES
 from webapp.jobs.models import Job, Kind
@@ -164,3 +164,10 @@ def test_leaving_the_page_gives_the_hand_back_unless_it_is_renewed(informant):
     assert lapsing() == HAND_SIZE
     informant.hand()
     assert lapsing() == 0
+
+
+def test_a_crowd_is_given_every_message_once(project):
+    import_text(project, as_csv(messages(700), labelled=False))
+    member = Informant(project).member
+    given = [item for device in range(30) for item in Hand(member, device).refill(24)]
+    assert len(given) == len(set(given)) == project.item_count

@@ -4,6 +4,8 @@ from django.urls import reverse
 
 from tests.invented import as_csv, messages
 from tests.site import Informant, Program, configure, import_text
+from webapp.annotation import streams
+from webapp.annotation.leases import Hand
 from webapp.learning.sampling import held_out_labels
 from webapp.projects.models import HELD_OUT
 from webapp.projects.query_plans import assume_large_projects
@@ -53,4 +55,15 @@ def test_nor_does_it_cost_more_after_many_labels_that_await_a_second_opinion(pro
     for count in 30, 400:
         informant.label_many(count)
         costs.append(steps(lambda: informant.label_many(48)))
+    assert costs[1] < 1.5 * costs[0]
+
+
+def test_nor_does_a_hand_cost_more_in_a_crowd(project):
+    assume_large_projects()
+    import_text(project, as_csv(messages(4000), labelled=False))
+    project.items.filter(use__in=HELD_OUT).update(label="not_urgent")
+    member, costs = Informant(project).member, []
+    for device, size in enumerate([300, 3000]):
+        Hand(member, device).refill(size)
+        costs.append(steps(lambda: streams.draw(member, 24, is_quick=False)))
     assert costs[1] < 1.5 * costs[0]

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from ml_core.errors import InputError
 from tests.invented import as_conllu, as_csv, messages, trees
 from tests.site import Informant, configure, import_text, run_jobs
+from webapp.config import data_folder
 from webapp.jobs import attempts
 from webapp.jobs.models import Job, State
 from webapp.operations import tables, upgrading
@@ -139,3 +140,40 @@ def test_a_backup_that_cannot_be_restored_whole_changes_nothing(backup, tmp_path
         restore(backup)
     assert not Project.objects.exists()
     assert not (tmp_path / "outside").exists()
+
+
+def test_files_are_not_overwritten_unless_a_failed_restore_left_them(project, tmp_path):
+    import_text(project, as_csv(messages(40)))
+    run_jobs()
+    before = everything(tmp_path)
+    back_up(backup := tmp_path / "backup.zip")
+    call_command("flush", interactive=False, verbosity=0)
+    with pytest.raises(InputError, match="storage holds an installation's files"):
+        restore(backup)
+
+    def fail(stage, done, total):
+        if stage == "Restoring tables":
+            raise OSError
+
+    lose_everything(tmp_path)
+    with pytest.raises(OSError, match=r"^$"):
+        restore(backup, fail)
+    restore(backup)
+    assert everything(tmp_path) == before
+
+
+def test_nothing_is_restored_under_a_running_site(backup, tmp_path):
+    lose_everything(tmp_path)
+    with data_folder.sole_use(tmp_path), pytest.raises(InputError, match="already running"):
+        restore(backup)
+
+
+@pytest.mark.parametrize(("setting", "cause"), [("SECRET_KEY", "key"), ("MEDIA_ROOT", "storage")])
+def test_another_key_or_storage_is_refused_until_adopted(lead, settings, tmp_path, setting, cause):
+    upgrading.upgrade()
+    setattr(settings, setting, str(tmp_path / "other"))
+    for action in upgrading.upgrade, lambda: back_up(tmp_path / "backup.zip"):
+        with pytest.raises(InputError, match=f"{cause} is not this database's"):
+            action()
+    call_command("adopt")
+    assert len(back_up(tmp_path / "backup.zip").files) > 0

@@ -1,15 +1,18 @@
 import json
 import logging
+import shutil
 
 import pytest
 from django.urls import reverse
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.running_site import wait_for
 from tests.site import import_text
 from webapp.config.logs import JsonLines, PlainLines
 from webapp.jobs import attempts, recovery
 from webapp.jobs.models import Job, Kind
 from webapp.jobs.requests import request_job
+from webapp.jobs.supervisor import supervised_workers
 
 SECRET = "Zanmi Klodèt"
 
@@ -68,3 +71,17 @@ def test_the_page_of_workers_shows_what_each_does_but_no_cause(project, lead_cli
         False,
         False,
     )
+
+
+def test_a_librarys_line_keeps_the_cause_of_a_failed_connection(caplog):
+    logging.getLogger("a.library").error("no %s: %s.\n%s", SECRET, ConnectionError("refused"), "")
+    assert PlainLines().format(caplog.records[0]).endswith("no …: ConnectionError: refused.")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_worker_that_crashes_at_every_start_is_missing(monkeypatch, caplog):
+    monkeypatch.setattr("sys.executable", shutil.which("false"))
+    monkeypatch.setattr("webapp.jobs.supervisor._SECONDS_BETWEEN_STARTS", 0)
+    with supervised_workers(["fast"]):
+        wait_for(lambda: caplog.text.count("exited with 1") > 1)
+        assert "fast" in recovery.unserved_queues()
