@@ -1,4 +1,4 @@
-"""From asking for a dataset to its file, in each format, and erasing a message."""
+"""From asking for a dataset to its file, in each format; erasing a message; and a backup."""
 
 import time
 from argparse import Namespace
@@ -35,6 +35,13 @@ def measure(chosen: Namespace) -> Iterator[list[object]]:
             fields = {"format": name, "content": "all", "is_for_publishing": "on"}
             yield timed(name, "/export/", fields, partial(is_made, number))
         yield timed("erase a message", "/items/1/erase/", {}, lambda: True)
+
+        for command in "backup", "restore":
+            started = time.monotonic()
+            if site.run(command, site.folder / "backup.zip").wait():
+                raise RuntimeError(f"The {command} failed.")
+            yield [command, time.monotonic() - started, ""]
+            site.data = site.folder / "restored"
 
 
 if __name__ == "__main__":

@@ -28,11 +28,6 @@ from webapp.projects.models import Item, Project
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-@pytest.fixture(autouse=True)
-def own_folder(settings, tmp_path):
-    settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "files"
-
-
 @pytest.fixture
 def backup(project, tmp_path):
     import_text(project, "text\nBò lanmè\n")

@@ -46,6 +46,7 @@ def confirm(informant, request, label="definitely_urgent", **words):
     return informant.answer(request, label=label, confirms=True, **words)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_call_appears_with_no_worker_even_for_a_test_item(project, boss):
     import_text(project, as_csv(messages(60), labelled=False))
     test, other = project.items.filter(use=Use.TEST)[0], project.items.filter(use=Use.TRAIN)[0]
