@@ -93,7 +93,9 @@ def row_counts():
     return {model.__name__: model.objects.count() for model in own if model.__name__ != "User"}
 
 
-def test_a_project_goes_whole_and_no_other_is_touched(project, treebank):
+def test_a_project_goes_whole_and_no_other_is_touched(project, treebank, settings):
+    # Earlier tests leave their files in the shared folder.
+    settings.MEDIA_ROOT = settings.DATA_DIR / "erased-whole"
     import_text(project, as_csv(messages(30)))
     run_jobs()
     before, files = row_counts(), stored_files()
