@@ -59,6 +59,14 @@ def writing(folder: Path, manifest: Manifest) -> Iterator[Path]:
         draft.rename(folder)
 
 
+def is_whole(folder: Path) -> bool:
+    try:
+        read_manifest(folder)
+    except InputError:
+        return False
+    return True
+
+
 def read_manifest(folder: Path) -> Manifest:
     """Return an artifact's manifest, having checked that its files are as they were written."""
     try:

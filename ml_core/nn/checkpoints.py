@@ -20,7 +20,6 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from ml_core import artifacts
-from ml_core.errors import InputError
 
 _TENSORS, _FACTS = "state.safetensors", "state.json"
 
@@ -53,9 +52,7 @@ class Checkpoints:
     def latest(self) -> tuple[dict[str, Tensor], dict[str, Any]] | None:
         for kept in self.keeper.folders(self.training):
             with kept as folder:
-                try:
-                    artifacts.read_manifest(folder)
-                except InputError:  # its worker died while writing it
+                if not artifacts.is_whole(folder):  # its worker died while writing it
                     continue
                 return load_file(folder / _TENSORS), json.loads((folder / _FACTS).read_text())
         return None

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from webapp.config.scratch import scratch_folder
@@ -39,6 +40,11 @@ def files_in(folder: str) -> list[str]:
 def read(name: str) -> bytes:
     with default_storage.open(name) as stream:
         return stream.read()
+
+
+def touch(name: str) -> None:
+    if not default_storage.exists(name):
+        default_storage.save(name, ContentFile(b""))
 
 
 def _download(name: str, path: Path) -> Path:

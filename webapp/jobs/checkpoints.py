@@ -10,7 +10,6 @@ from django.conf import settings
 from django.db.models.functions import Now
 
 from ml_core import artifacts
-from ml_core.errors import InputError
 from webapp.config import storage
 from webapp.jobs import recovery, turns
 from webapp.jobs.attempts import Attempt, SupersededError
@@ -64,7 +63,7 @@ class JobKeeper:
         """Yield a folder as `write` first filled it, since labelling goes on between attempts."""
         name = f"{self._home}/inputs"
         with storage.fetched_folder(name) as folder:
-            if _is_whole(folder):
+            if artifacts.is_whole(folder):
                 yield folder
                 return
         storage.delete_folder(self._home)  # with whatever was learned from other inputs
@@ -73,14 +72,6 @@ class JobKeeper:
             write(draft)
         with storage.fetched_folder(name) as folder:
             yield folder
-
-
-def _is_whole(folder: Path) -> bool:
-    try:
-        artifacts.read_manifest(folder)
-    except InputError:
-        return False
-    return True
 
 
 def clear_finished() -> None:

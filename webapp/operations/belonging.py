@@ -6,7 +6,6 @@ A mark is made from the key, and kept both in the database and as the name of a 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.models import Model
@@ -14,6 +13,7 @@ from django.utils.crypto import salted_hmac
 
 from ml_core.errors import InputError
 from webapp.accounts.models import User
+from webapp.config import storage
 from webapp.operations.models import Installation
 
 _IF_MEANT = "If it was changed on purpose, or is lost, run `dragoman manage adopt`."
@@ -65,8 +65,7 @@ def refuse_strangers() -> None:
 def adopt() -> None:
     """Make the present key and storage this database's."""
     with _reaching_storage():
-        if not default_storage.exists(_mark()):
-            default_storage.save(_mark(), ContentFile(b""))
+        storage.touch(_mark())
     Installation.objects.update_or_create(pk=1, defaults={"mark": _mark()})
 
 

@@ -7,7 +7,6 @@ from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -33,8 +32,7 @@ def restore(path: Path, progress: Progress = silent) -> Manifest:
         with ZipFile(path) as archive, data_folder.sole_use(settings.DATA_DIR), one_at_a_time():
             manifest = _checked(archive, path)
             _clear_unused_database()
-            if not default_storage.exists(_UNFINISHED):
-                default_storage.save(_UNFINISHED, ContentFile(b""))
+            storage.touch(_UNFINISHED)
             for done, (name, entry) in enumerate(manifest.files.items(), start=1):
                 _restore_file(archive, name, entry)
                 progress("Restoring files", done, len(manifest.files))
